@@ -1,0 +1,1 @@
+//! Rewrites Rust source so that it counts what runs.

@@ -1,0 +1,1 @@
+//! One coverage model, and the reports and gates that read it.

@@ -1,0 +1,3 @@
+//! The `cargo cover` command.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `covdata` command.
+
+fn main() {}

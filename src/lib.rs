@@ -1,0 +1,1 @@
+//! What the `cargo cover` and `covdata` commands share.
