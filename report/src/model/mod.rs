@@ -1,0 +1,75 @@
+//! The one model that every format and gate reads, so that their figures agree.
+
+mod change;
+mod file;
+mod function;
+mod source;
+mod totals;
+
+pub use change::{Changes, FileChange, Patch, PatchFile, PatchLine, PatchState};
+pub use covdata::{
+    BranchKind, Condition, FunctionKind, Mode, Next, Position, RegionKind, Skip, SkipKind, Span,
+    Suite,
+};
+pub use file::{File, Language, Line, LineRange, line_ranges};
+pub use function::{Branch, Counter, Decision, Function, Region, UnitRef};
+pub use source::{Source, SourceText};
+pub use totals::{Metric, Ratio, Totals, Watermarks};
+
+use std::collections::BTreeMap;
+
+/// The coverage of one revision of the sources.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// What the counts hold. In [`Mode::Set`] each is 0 or 1.
+    pub mode: Mode,
+    /// Sorted by path. Files without coverable code are here too; see [`Report::listed_files`].
+    pub files: Vec<File>,
+    /// The sum over [`Report::files`].
+    pub totals: Totals,
+    /// How many runs the counts rest on.
+    pub runs: u64,
+    /// The `cargo cover` commands that made the data.
+    pub suites: Vec<Suite>,
+    /// Functions of other revisions that have changed or gone since, and whose counts are left out.
+    pub left_out: Vec<LeftOut>,
+    /// The coverage of the changed lines, if a diff was given.
+    pub patch: Option<Patch>,
+    /// What was gained and lost against a baseline, if one was given.
+    pub baseline: Option<Changes>,
+}
+
+/// A function of another revision that has no equal in the reported one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LeftOut {
+    /// The file that held it, as [`File::path`].
+    pub path: String,
+    /// As [`Function::name`].
+    pub name: String,
+    /// The commits that it was built from, where they are known.
+    pub commits: Vec<String>,
+    /// Whether any run entered it.
+    pub entered: bool,
+}
+
+impl Report {
+    /// The file with this [`File::path`].
+    pub fn file(&self, path: &str) -> Option<&File> {
+        let found = self.files.binary_search_by(|file| (*file.path).cmp(path));
+        found.ok().map(|index| &self.files[index])
+    }
+
+    /// The files that tables and exports list: those with code that is, or should be, measured.
+    pub fn listed_files(&self) -> impl Iterator<Item = &File> + Clone {
+        self.files.iter().filter(|file| file.is_listed())
+    }
+
+    /// The listed files of each package.
+    pub fn packages(&self) -> BTreeMap<&str, Vec<&File>> {
+        let mut packages = BTreeMap::<_, Vec<_>>::new();
+        for file in self.listed_files() {
+            packages.entry(&*file.package).or_default().push(file);
+        }
+        packages
+    }
+}
