@@ -1,6 +1,7 @@
 //! What a meta file says about a package: the part that Go understands.
 
 use crate::{CrateInfo, FunctionDetail};
+use cover_runtime::format::meta;
 
 /// What a counter holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,6 +12,26 @@ pub enum Mode {
     Count,
     /// How often it ran; Go's name for counts that are exact between threads.
     Atomic,
+}
+
+impl Mode {
+    /// Go's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Set => "set",
+            Self::Count => "count",
+            Self::Atomic => "atomic",
+        }
+    }
+
+    /// Its byte in a meta file.
+    pub(crate) fn byte(self) -> u8 {
+        match self {
+            Self::Set => meta::MODE_SET,
+            Self::Count => meta::MODE_COUNT,
+            Self::Atomic => meta::MODE_ATOMIC,
+        }
+    }
 }
 
 /// A Go package, or one compilation of a Rust crate.

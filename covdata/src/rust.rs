@@ -171,6 +171,23 @@ pub struct Decision {
     pub first_vector: Option<u32>,
 }
 
+impl Decision {
+    /// The number of paths, saturating. `None` without conditions, or if an edge leads backwards
+    /// or nowhere.
+    pub fn paths(&self) -> Option<u64> {
+        let mut paths = vec![None::<u64>; self.conditions.len()];
+        for (index, condition) in self.conditions.iter().enumerate().rev() {
+            let along = |edge| match edge {
+                Next::Outcome(_) => Some(1),
+                Next::Condition(next) => *paths.get(next as usize)?,
+            };
+            let total = along(condition.when_true)?.saturating_add(along(condition.when_false)?);
+            paths[index] = Some(total);
+        }
+        *paths.first()?
+    }
+}
+
 /// A node in a decision's graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition {

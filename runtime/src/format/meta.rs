@@ -125,6 +125,8 @@ pub struct PackageHeader {
     pub module: u32,
     /// The digest of the package's content.
     pub hash: Hash,
+    /// Where the extension starts in the blob, or 0 if there is none. Go reserves these bytes.
+    pub extension: u32,
     /// The number of strings in the blob's table.
     pub strings: u32,
     /// The number of function records.
@@ -144,6 +146,7 @@ impl PackageHeader {
             path: word(8),
             module: word(12),
             hash: field(bytes, 16),
+            extension: word(32),
             strings: word(36),
             functions: word(40),
         }
@@ -155,7 +158,7 @@ impl PackageHeader {
             out.put_u32(word);
         }
         out.put(&self.hash);
-        for word in [0, self.strings, self.functions] {
+        for word in [self.extension, self.strings, self.functions] {
             out.put_u32(word);
         }
     }
