@@ -10,7 +10,13 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, clap::Args)]
 pub struct InputArgs {
     /// Directories (with all below them), .tar or .tar.zst bundles, or `-` for a bundle on stdin
-    #[arg(short = 'i', long = "input", value_name = "DIR,...", value_delimiter = ',', required = true)]
+    #[arg(
+        short = 'i',
+        long = "input",
+        value_name = "DIR,...",
+        value_delimiter = ',',
+        required = true
+    )]
     pub inputs: Vec<PathBuf>,
 
     /// Which of their runs to read.
@@ -66,12 +72,16 @@ pub fn warn(notes: &[Note]) {
 
 /// The next step to suggest, if `error` was caused by unusable coverage data.
 pub fn help(error: &anyhow::Error) -> Option<&'static str> {
-    error.chain().find_map(|cause| cause.downcast_ref::<covdata::Error>()?.help())
+    error
+        .chain()
+        .find_map(|cause| cause.downcast_ref::<covdata::Error>()?.help())
 }
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
-        Some((key, value)) if !key.trim().is_empty() => Ok((key.trim().into(), value.trim().into())),
+        Some((key, value)) if !key.trim().is_empty() => {
+            Ok((key.trim().into(), value.trim().into()))
+        }
         _ => Err("expected KEY=VALUE, such as env=prod"),
     }
 }
@@ -89,7 +99,10 @@ pub fn failure_mode(text: &str) -> Result<FailureMode, &'static str> {
 fn time(text: &str, time_of_day: Time) -> Result<u64, &'static str> {
     let in_utc = |civil: DateTime| TimeZone::UTC.to_timestamp(civil).ok();
     let instant = if let Some(seconds) = text.strip_prefix('@') {
-        seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok())
+        seconds
+            .parse()
+            .ok()
+            .and_then(|seconds| Timestamp::from_second(seconds).ok())
     } else if let Ok(instant) = text.parse() {
         Some(instant)
     } else if let Ok(date) = Date::strptime("%Y-%m-%d", text) {
@@ -115,7 +128,12 @@ mod tests {
     #[test]
     fn each_way_to_write_a_time() {
         let noon = (86_400 + 12 * 3600) * SECOND;
-        for text in ["1970-01-02T12:00Z", "1970-01-02T13:00+01:00", "1970-01-02 12:00", "@129600"] {
+        for text in [
+            "1970-01-02T12:00Z",
+            "1970-01-02T13:00+01:00",
+            "1970-01-02 12:00",
+            "@129600",
+        ] {
             assert_eq!(time(text, Time::MAX), Ok(noon), "{text}");
         }
         assert_eq!(time("1970-01-02", Time::MIN), Ok(86_400 * SECOND));

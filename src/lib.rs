@@ -1,1 +1,3 @@
 //! What the `cargo cover` and `covdata` commands share.
+
+pub mod input;

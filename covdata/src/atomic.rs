@@ -36,7 +36,9 @@ pub fn write_atomically(
             file.as_file().set_permissions(metadata.permissions())?;
         }
         fill(file.as_file())?;
-        file.persist(&target).map(drop).map_err(|failure| failure.error)
+        file.persist(&target)
+            .map(drop)
+            .map_err(|failure| failure.error)
     };
     replace().map_err(Error::io("write", path))
 }

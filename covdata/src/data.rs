@@ -62,7 +62,9 @@ impl Data {
     /// Reads directories with all below them, `.tar` and `.tar.zst` bundles, and `-` for a bundle
     /// on standard input. Programs may be writing to the directories, and compactions may run.
     pub fn read(inputs: &[PathBuf], _options: &ReadOptions) -> Result<Self, Error> {
-        Err(Error::io("read", &inputs[0])(std::io::ErrorKind::Unsupported.into()))
+        Err(Error::io("read", &inputs[0])(
+            std::io::ErrorKind::Unsupported.into(),
+        ))
     }
 }
 

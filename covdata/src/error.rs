@@ -64,12 +64,19 @@ pub enum Error {
 impl Error {
     /// Wraps the failure of `action` on `path`, for use with `map_err`.
     pub(crate) fn io<'a>(action: &'static str, path: &'a Path) -> impl Fn(io::Error) -> Self + 'a {
-        move |cause| Self::Io { action, path: path.to_owned(), cause }
+        move |cause| Self::Io {
+            action,
+            path: path.to_owned(),
+            cause,
+        }
     }
 
     /// Names the file that could not be decoded, for use with `map_err`.
     pub(crate) fn in_file(file: &Path) -> impl Fn(DecodeError) -> Self + '_ {
-        move |cause| Self::Unusable { file: file.to_owned(), cause }
+        move |cause| Self::Unusable {
+            file: file.to_owned(),
+            cause,
+        }
     }
 
     /// Whether a file or directory was not there.
@@ -80,9 +87,10 @@ impl Error {
     /// The next step for the user of a command, where the message does not imply it.
     pub fn help(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Unusable { cause: DecodeError::TooNew { .. }, .. } => {
-                "upgrade cargo-cover to read this file"
-            }
+            Self::Unusable {
+                cause: DecodeError::TooNew { .. },
+                ..
+            } => "upgrade cargo-cover to read this file",
             Self::Unusable { .. } => {
                 "copy the file again or delete it, or skip such files with `--failure-mode all`"
             }
@@ -134,7 +142,11 @@ pub enum DecodeError {
 
 /// Fails with [`DecodeError::Invalid`] unless `holds`.
 pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), DecodeError> {
-    if holds { Ok(()) } else { Err(DecodeError::Invalid(otherwise)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(DecodeError::Invalid(otherwise))
+    }
 }
 
 /// Fails unless `version` is one that we can read.

@@ -18,7 +18,10 @@ impl Limit {
 
     pub(crate) fn check(self, amount: u64) -> Result<(), DecodeError> {
         if amount > self.most {
-            return Err(DecodeError::TooLarge { what: self.what, limit: self.most });
+            return Err(DecodeError::TooLarge {
+                what: self.what,
+                limit: self.most,
+            });
         }
         Ok(())
     }

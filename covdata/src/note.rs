@@ -40,8 +40,15 @@ impl fmt::Display for Note {
             Self::NoData => write!(f, "no applicable files found in input directories"),
             Self::Skipped(error) => write!(f, "skipped {error}"),
             Self::Misnamed(files) => {
-                let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
-                write!(f, "ignored links or files that are not named like coverage files: {}", Few(&names))
+                let names: Vec<_> = files
+                    .iter()
+                    .map(|file| file.display().to_string())
+                    .collect();
+                write!(
+                    f,
+                    "ignored links or files that are not named like coverage files: {}",
+                    Few(&names)
+                )
             }
             Self::MixedModes => write!(
                 f,
@@ -55,7 +62,12 @@ impl fmt::Display for Note {
                  so they count whole, which errs towards \"used\""
             ),
             Self::Saturated(functions) => {
-                write!(f, "counts overflow 32 bits and stay at {} in {}", u32::MAX, Few(functions))
+                write!(
+                    f,
+                    "counts overflow 32 bits and stay at {} in {}",
+                    u32::MAX,
+                    Few(functions)
+                )
             }
             Self::VersionClash(files) => {
                 write!(f, "the data is of different versions of {}", Few(files))

@@ -60,9 +60,14 @@ impl Suite {
     }
 
     pub(crate) fn decode(file: &[u8]) -> Result<Self, DecodeError> {
-        let (content, checksum) = file.split_last_chunk().ok_or(DecodeError::Truncated("header"))?;
+        let (content, checksum) = file
+            .split_last_chunk()
+            .ok_or(DecodeError::Truncated("header"))?;
         let mut cursor = Cursor::new(content, "description of a suite");
-        require(*cursor.array()? == MAGIC, "it does not start like a suite file")?;
+        require(
+            *cursor.array()? == MAGIC,
+            "it does not start like a suite file",
+        )?;
         require_version("header", cursor.u32()?, VERSION)?;
         if crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
             return Err(DecodeError::Mismatch("checksum"));
@@ -82,6 +87,11 @@ impl Suite {
 
 /// An id becomes part of a file name, so it must not be able to name another place.
 pub(crate) fn check_id(id: &str) -> Result<(), DecodeError> {
-    let plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    require(plain && (1..=64).contains(&id.len()), "the suite's id is not a plain word")
+    let plain = id
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    require(
+        plain && (1..=64).contains(&id.len()),
+        "the suite's id is not a plain word",
+    )
 }

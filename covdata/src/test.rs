@@ -83,6 +83,8 @@ pub struct Tests {
 impl Tests {
     /// The tests that hit a unit, as ascending indexes into [`Self::tests`].
     pub fn of_unit(&self, package: usize, function: usize, unit: usize) -> &[u32] {
-        self.units.get(package).map_or(&[], |sets| &self.sets[sets[function][unit] as usize])
+        self.units
+            .get(package)
+            .map_or(&[], |sets| &self.sets[sets[function][unit] as usize])
     }
 }

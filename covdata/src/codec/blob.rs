@@ -63,7 +63,11 @@ pub(crate) fn encode(builds: &[Package]) -> Vec<u8> {
         path,
         module,
         hash: Hash::default(),
-        extension: if extended { (body_at + records_length) as u32 } else { 0 },
+        extension: if extended {
+            (body_at + records_length) as u32
+        } else {
+            0
+        },
         strings: strings.len() as u32,
         functions: offsets.len() as u32,
     };
@@ -71,14 +75,18 @@ pub(crate) fn encode(builds: &[Package]) -> Vec<u8> {
     {
         let mut out = appender(&mut blob);
         header.encode(&mut out);
-        offsets.iter().for_each(|offset| out.put_u32((body_at + offset) as u32));
+        offsets
+            .iter()
+            .for_each(|offset| out.put_u32((body_at + offset) as u32));
         strings.write(&mut out);
         out.put(&body);
     }
     let hash = if extended {
         whole_hash(&blob)
     } else {
-        let mut input = [&first.path, &first.name, &first.module].map(String::as_bytes).concat();
+        let mut input = [&first.path, &first.name, &first.module]
+            .map(String::as_bytes)
+            .concat();
         for function in &first.functions {
             let names = [function.name.as_bytes(), function.file.as_bytes()];
             put_function_bytes(&mut input, names, &function.units, function.literal);
@@ -91,18 +99,29 @@ pub(crate) fn encode(builds: &[Package]) -> Vec<u8> {
 
 /// The hash in the header of `blob`, or zeros if it is too short to have one.
 pub(crate) fn stored_hash(blob: &[u8]) -> Hash {
-    blob.first_chunk().map(|header| PackageHeader::decode(header).hash).unwrap_or_default()
+    blob.first_chunk()
+        .map(|header| PackageHeader::decode(header).hash)
+        .unwrap_or_default()
 }
 
 /// The hash of an extended blob covers every byte but its own.
 fn whole_hash(blob: &[u8]) -> Hash {
     let digest = Md5::new_with_prefix(&blob[..HASH_FIELD.start]);
-    digest.chain_update(&blob[HASH_FIELD.end..]).finalize().into()
+    digest
+        .chain_update(&blob[HASH_FIELD.end..])
+        .finalize()
+        .into()
 }
 
 fn unit_numbers(unit: &Unit) -> [u32; 5] {
     let Span { start, end } = unit.span;
-    [start.line, start.column, end.line, end.column, unit.statements]
+    [
+        start.line,
+        start.column,
+        end.line,
+        end.column,
+        unit.statements,
+    ]
 }
 
 /// Appends what Go hashes of a function.
@@ -126,10 +145,18 @@ impl<'a> View<'a> {
     pub fn new(blob: &'a [u8]) -> Result<Self, DecodeError> {
         let mut cursor = Cursor::new(blob, "package tables");
         let header = PackageHeader::decode(cursor.array()?);
-        require(header.length as usize == blob.len(), "a package has the wrong length")?;
+        require(
+            header.length as usize == blob.len(),
+            "a package has the wrong length",
+        )?;
         let offsets = cursor.take(4 * u64::from(header.functions))?;
         let strings = Strings::read(&mut cursor, blob.len())?;
-        Ok(Self { blob, header, offsets, strings })
+        Ok(Self {
+            blob,
+            header,
+            offsets,
+            strings,
+        })
     }
 
     pub fn path(&self) -> Result<String, DecodeError> {
@@ -147,7 +174,9 @@ impl<'a> View<'a> {
 
     fn extension(&self) -> Result<Option<Cursor<'a>>, DecodeError> {
         let offset = Some(self.header.extension).filter(|&offset| offset != 0);
-        offset.map(|offset| Cursor::at(self.blob, offset.into(), "package extension")).transpose()
+        offset
+            .map(|offset| Cursor::at(self.blob, offset.into(), "package extension"))
+            .transpose()
     }
 
     /// Each function's unit count, and the rest of its record.
@@ -183,12 +212,24 @@ impl<'a> View<'a> {
         let mut units = Vec::new();
         for record in self.records() {
             let (count, mut record) = record?;
-            let names = [self.strings.next(&mut record)?, self.strings.next(&mut record)?];
+            let names = [
+                self.strings.next(&mut record)?,
+                self.strings.next(&mut record)?,
+            ];
             units.clear();
             for _ in 0..count {
-                let start = Position { line: record.uleb32()?, column: record.uleb32()? };
-                let end = Position { line: record.uleb32()?, column: record.uleb32()? };
-                units.push(Unit { span: Span { start, end }, statements: record.uleb32()? });
+                let start = Position {
+                    line: record.uleb32()?,
+                    column: record.uleb32()?,
+                };
+                let end = Position {
+                    line: record.uleb32()?,
+                    column: record.uleb32()?,
+                };
+                units.push(Unit {
+                    span: Span { start, end },
+                    statements: record.uleb32()?,
+                });
             }
             visit(names, &units, record.flag()?);
         }
@@ -197,7 +238,13 @@ impl<'a> View<'a> {
 
     /// Checks the content against the hash in the header.
     pub fn verify(&self) -> Result<(), DecodeError> {
-        let PackageHeader { path, name, module, hash, .. } = self.header;
+        let PackageHeader {
+            path,
+            name,
+            module,
+            hash,
+            ..
+        } = self.header;
         let matches = if self.header.extension != 0 {
             self.outline()?;
             whole_hash(self.blob) == hash
@@ -211,20 +258,34 @@ impl<'a> View<'a> {
             })?;
             GO_HASHES.iter().any(|digest| digest(&input) == hash)
         };
-        matches.then_some(()).ok_or(DecodeError::Mismatch("package hash"))
+        matches
+            .then_some(())
+            .ok_or(DecodeError::Mismatch("package hash"))
     }
 
     pub fn builds(&self) -> Result<Vec<Package>, DecodeError> {
         let mut functions = Vec::with_capacity(self.offsets.len() / 4);
         self.each_function(|[name, file], units, literal| {
             let (name, file, units) = (text(name), text(file), units.to_vec());
-            functions.push(Function { name, file, units, literal, detail: None });
+            functions.push(Function {
+                name,
+                file,
+                units,
+                literal,
+                detail: None,
+            });
         })?;
         if let Some(cursor) = self.extension()? {
             return extension::read(cursor, &self.strings, self.header.path, functions);
         }
         let module = self.strings.get(self.header.module).map(text)?;
-        Ok(vec![Package { path: self.path()?, name: self.name()?, module, functions, rust: None }])
+        Ok(vec![Package {
+            path: self.path()?,
+            name: self.name()?,
+            module,
+            functions,
+            rust: None,
+        }])
     }
 
     pub fn only_build(&self) -> Result<Package, DecodeError> {

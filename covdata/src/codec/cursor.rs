@@ -29,7 +29,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn take(&mut self, length: u64) -> Result<&'a [u8], DecodeError> {
-        let taken = usize::try_from(length).ok().and_then(|length| self.rest.split_off(..length));
+        let taken = usize::try_from(length)
+            .ok()
+            .and_then(|length| self.rest.split_off(..length));
         taken.ok_or(self.truncated())
     }
 

@@ -20,8 +20,13 @@ trait Kind: Copy + PartialEq + 'static {
 }
 
 impl Kind for SkipKind {
-    const CODES: &[Self] =
-        &[Self::Test, Self::Excluded, Self::NotMeasured, Self::NotCompiled, Self::OtherTarget];
+    const CODES: &[Self] = &[
+        Self::Test,
+        Self::Excluded,
+        Self::NotMeasured,
+        Self::NotCompiled,
+        Self::OtherTarget,
+    ];
 }
 
 impl Kind for FunctionKind {
@@ -44,7 +49,10 @@ struct Previous {
 }
 
 pub(super) fn write<'a>(builds: &'a [Package], strings: &mut StringsBuilder<'a>, to: &mut Vec<u8>) {
-    let mut writer = Writer { out: appender(to), strings };
+    let mut writer = Writer {
+        out: appender(to),
+        strings,
+    };
     writer.number(VERSION);
     writer.list(builds, Writer::build);
 }
@@ -116,7 +124,9 @@ impl<'a, O: Output> Writer<'a, '_, O> {
         self.text(&skip.reason);
         self.optional(&skip.function, |writer, name| writer.text(name));
         let mut previous = *line;
-        self.list(&skip.lines, |writer, &line| writer.step(line, &mut previous));
+        self.list(&skip.lines, |writer, &line| {
+            writer.step(line, &mut previous)
+        });
     }
 
     fn detail(&mut self, detail: &'a FunctionDetail) {
@@ -211,19 +221,33 @@ fn step(cursor: &mut Cursor, previous: &mut u32) -> Decoded<u32> {
 
 fn kind<K: Kind>(cursor: &mut Cursor) -> Decoded<K> {
     let known = K::CODES.get(cursor.uleb32()? as usize);
-    known.copied().ok_or(DecodeError::Invalid("a kind of code is unknown"))
+    known
+        .copied()
+        .ok_or(DecodeError::Invalid("a kind of code is unknown"))
 }
 
 fn index(cursor: &mut Cursor, length: usize) -> Decoded<u32> {
     let index = cursor.uleb32()?;
-    require((index as usize) < length, "a unit or branch index is out of range")?;
+    require(
+        (index as usize) < length,
+        "a unit or branch index is out of range",
+    )?;
     Ok(index)
 }
 
 fn span(cursor: &mut Cursor, line: &mut u32) -> Decoded<Span> {
-    let start = Position { line: step(cursor, line)?, column: cursor.uleb32()? };
+    let start = Position {
+        line: step(cursor, line)?,
+        column: cursor.uleb32()?,
+    };
     let line = start.line.wrapping_add(cursor.uleb32()?);
-    Ok(Span { start, end: Position { line, column: cursor.uleb32()? } })
+    Ok(Span {
+        start,
+        end: Position {
+            line,
+            column: cursor.uleb32()?,
+        },
+    })
 }
 
 fn crate_info(cursor: &mut Cursor, strings: &Strings) -> Decoded<CrateInfo> {
@@ -287,13 +311,22 @@ fn detail(cursor: &mut Cursor, units: usize) -> Decoded<FunctionDetail> {
             span: span(cursor, &mut start.line)?,
             conditions: cursor.list(|cursor| {
                 let branch = index(cursor, detail.branches.len())?;
-                Ok(Condition { branch, when_true: edge(cursor)?, when_false: edge(cursor)? })
+                Ok(Condition {
+                    branch,
+                    when_true: edge(cursor)?,
+                    when_false: edge(cursor)?,
+                })
             })?,
             first_vector: optional(cursor, |cursor| index(cursor, units))?,
         };
-        let paths = decision.paths().ok_or(DecodeError::Invalid("a decision is not a graph"))?;
+        let paths = decision
+            .paths()
+            .ok_or(DecodeError::Invalid("a decision is not a graph"))?;
         let fits = |first| paths <= units as u64 - u64::from(first);
-        require(decision.first_vector.is_none_or(fits), "a decision has too few units")?;
+        require(
+            decision.first_vector.is_none_or(fits),
+            "a decision has too few units",
+        )?;
         Ok(decision)
     })?;
     Ok(detail)
