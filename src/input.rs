@@ -108,7 +108,7 @@ fn time(text: &str, time_of_day: Time) -> Result<u64, &'static str> {
     } else if let Ok(date) = Date::strptime("%Y-%m-%d", text) {
         in_utc(date.to_datetime(time_of_day))
     } else if let Ok(age) = text.parse::<Span>() {
-        let now = jiff::Zoned::new(Timestamp::now(), TimeZone::UTC);
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
         now.checked_sub(age.abs()).ok().map(|then| then.timestamp())
     } else {
         text.parse().ok().and_then(in_utc)
