@@ -14,6 +14,24 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// A file or directory could not be written.
+    #[error("cannot write {}", path.display())]
+    Write {
+        /// The file or directory.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// The HTML report would replace a file that no report wrote.
+    #[error(
+        "{} is in the way, and is not part of an earlier report; move it, or choose another \
+         --output-dir",
+        path.display()
+    )]
+    Foreign {
+        /// The file.
+        path: PathBuf,
+    },
     /// The manifest or its settings are wrong.
     #[error("{}: {problem}", path.display())]
     Config {

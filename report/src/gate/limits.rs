@@ -23,6 +23,9 @@ pub struct Limits {
     /// Fail if branch coverage is under MIN percent
     #[arg(long, value_name = "MIN")]
     pub fail_under_branches: Option<Percent>,
+    /// Fail if MC/DC coverage is under MIN percent (on data recorded with --mcdc)
+    #[arg(long, value_name = "MIN")]
+    pub fail_under_mcdc: Option<Percent>,
     /// Fail if the line coverage of any file is under MIN percent
     #[arg(long, value_name = "MIN")]
     pub fail_under_file_lines: Option<Percent>,
@@ -55,6 +58,7 @@ impl Limits {
             fail_under_functions,
             fail_under_regions,
             fail_under_branches,
+            fail_under_mcdc,
             fail_under_file_lines,
             fail_under_patch,
             fail_uncovered_lines,
@@ -70,6 +74,7 @@ impl Limits {
             Metric::Functions => self.fail_under_functions,
             Metric::Lines => self.fail_under_lines,
             Metric::Branches => self.fail_under_branches,
+            Metric::Mcdc => self.fail_under_mcdc,
         }
     }
 
@@ -78,7 +83,7 @@ impl Limits {
             Metric::Regions => self.fail_uncovered_regions,
             Metric::Functions => self.fail_uncovered_functions,
             Metric::Lines => self.fail_uncovered_lines,
-            Metric::Branches => None,
+            Metric::Branches | Metric::Mcdc => None,
         }
     }
 }
@@ -100,6 +105,8 @@ pub struct Floor {
     pub regions: Option<Percent>,
     /// The least branch coverage.
     pub branches: Option<Percent>,
+    /// The least MC/DC coverage.
+    pub mcdc: Option<Percent>,
 }
 
 impl Floor {
@@ -109,6 +116,7 @@ impl Floor {
             Metric::Functions => self.functions,
             Metric::Lines => self.lines,
             Metric::Branches => self.branches,
+            Metric::Mcdc => self.mcdc,
         }
     }
 

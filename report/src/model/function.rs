@@ -167,6 +167,7 @@ impl Function {
             regions: statements.sum(),
             functions: named.then(|| self.entry.hit()).into_iter().collect(),
             branches: self.branches.iter().map(Branch::ratio).sum(),
+            mcdc: crate::mcdc::ratio(self),
             ..Totals::default()
         }
     }

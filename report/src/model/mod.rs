@@ -37,6 +37,8 @@ pub struct Report {
     pub patch: Option<Patch>,
     /// What was gained and lost against a baseline, if one was given.
     pub baseline: Option<Changes>,
+    /// The tests of each line, if the data were recorded per test and a format shows them.
+    pub tests: Option<crate::per_test::TestIndex>,
 }
 
 /// A function of another revision that has no equal in the reported one.

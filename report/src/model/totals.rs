@@ -74,6 +74,8 @@ pub struct Totals {
     pub lines: Ratio,
     /// Branch outcomes, two for each branch.
     pub branches: Ratio,
+    /// Conditions shown to affect their decision on their own. Empty without `--mcdc`.
+    pub mcdc: Ratio,
     /// Lines that were compiled but could not be given probes. They are in no ratio.
     pub not_measured_lines: u64,
     /// Lines that their author excluded. They are in no ratio.
@@ -88,6 +90,7 @@ impl Totals {
             Metric::Functions => self.functions,
             Metric::Lines => self.lines,
             Metric::Branches => self.branches,
+            Metric::Mcdc => self.mcdc,
         }
     }
 }
@@ -98,6 +101,7 @@ impl AddAssign for Totals {
         self.functions += other.functions;
         self.lines += other.lines;
         self.branches += other.branches;
+        self.mcdc += other.mcdc;
         self.not_measured_lines += other.not_measured_lines;
         self.excluded_lines += other.excluded_lines;
     }
@@ -126,6 +130,8 @@ pub enum Metric {
     Lines,
     /// [`Totals::branches`].
     Branches,
+    /// [`Totals::mcdc`].
+    Mcdc,
 }
 
 impl Metric {
@@ -139,6 +145,7 @@ impl Metric {
             Self::Functions => "functions",
             Self::Lines => "lines",
             Self::Branches => "branches",
+            Self::Mcdc => "mcdc",
         }
     }
 
@@ -149,6 +156,7 @@ impl Metric {
             Self::Functions => "Functions",
             Self::Lines => "Lines",
             Self::Branches => "Branches",
+            Self::Mcdc => "MC/DC",
         }
     }
 }
