@@ -1,3 +1,4 @@
 //! What the `cargo cover` and `covdata` commands share.
 
 pub mod input;
+pub mod report;

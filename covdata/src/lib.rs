@@ -23,7 +23,7 @@ pub use package::{Function, Mode, Package, Position, Span, Unit};
 pub use program::meta_file;
 pub use rust::{
     Branch, BranchKind, Condition, CrateInfo, Decision, FunctionDetail, FunctionKind, Next, Region,
-    RegionKind, Skip, SkipKind, SourceFile, SourceHash,
+    RegionKind, Skip, SkipKind, SourceFile, SourceHash, is_test_path,
 };
 pub use suite::Suite;
 pub use test::{Test, TestKind, Tests};

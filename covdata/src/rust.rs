@@ -207,3 +207,14 @@ pub enum Next {
     /// To the end, with this value.
     Outcome(bool),
 }
+
+/// Whether cargo-llvm-cov's default rules take a file for test code, given its path from the
+/// workspace root: it is under `tests`, `examples` or `benches`, or is named like `*_tests.rs`.
+pub fn is_test_path(path: &str) -> bool {
+    let mut parts = path.rsplit('/');
+    let name = parts.next().unwrap_or_default();
+    name == "tests.rs"
+        || name.ends_with("_tests.rs")
+        || name.ends_with("-tests.rs")
+        || parts.any(|dir| matches!(dir, "tests" | "examples" | "benches"))
+}

@@ -1,7 +1,7 @@
 //! What can keep a report from being made.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Why a report could not be made. Each message names the cause and, where there is one, the fix.
 #[derive(Debug, thiserror::Error)]
@@ -40,4 +40,39 @@ pub enum Error {
         /// What is wrong.
         problem: String,
     },
+    /// The config's pattern is wrong.
+    #[error("`ignore-filename-regex` in Cargo.toml is not valid")]
+    Regex(#[from] regex::Error),
+    /// Git could not answer.
+    #[error("{0}")]
+    Git(String),
+    /// A diff is damaged, or is not of these sources.
+    #[error("cannot use the diff `{name}`: {problem}")]
+    Diff {
+        /// The file or revision.
+        name: String,
+        /// What is wrong.
+        problem: String,
+    },
+    /// Go data has no hashes that could tell which functions are unchanged.
+    #[error(
+        "the data holds several versions of {0}, and Go's counters cannot be matched across \
+         versions; report on the runs of one release at a time"
+    )]
+    GoVersions(String),
+    /// Go data describes a file larger than any that is real.
+    #[error("the blocks of {0} span more than {MAX_GO_LINES} lines; the data is damaged")]
+    GoTooLong(String),
+}
+
+/// The most lines that the blocks of one Go file may span together.
+pub(crate) const MAX_GO_LINES: u64 = 10_000_000;
+
+impl Error {
+    pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Read {
+            path: path.into(),
+            source,
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Small pieces of wording that several reports share.
 
+use crate::model::SkipKind;
 use std::borrow::Cow;
 
 /// `1 line` or `2 lines`, given the plural.
@@ -37,4 +38,15 @@ pub fn points(difference: f64) -> String {
         return "0.00".into();
     }
     format!("{:+.2}", difference.abs().max(0.01).copysign(difference))
+}
+
+/// Why code has no counters, such as `not measured`.
+pub fn skip_kind(kind: SkipKind) -> &'static str {
+    match kind {
+        SkipKind::Test => "test code",
+        SkipKind::Excluded => "excluded",
+        SkipKind::NotMeasured => "not measured",
+        SkipKind::NotCompiled => "not compiled",
+        SkipKind::OtherTarget => "for another target",
+    }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// The gates on the whole report. Each is both a flag and a key of the config.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, clap::Args)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Gates (exit status 1)")]
 pub struct Limits {

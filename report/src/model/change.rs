@@ -1,6 +1,7 @@
 //! The coverage of a patch, and the change against other data.
 
-use super::{LineRange, Ratio, Totals};
+use super::{LineRange, Metric, Ratio, Totals};
+use crate::words::{count, points};
 
 /// The coverage of the lines that a diff adds or changes.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,19 @@ impl Patch {
     /// Covered and coverable changed lines.
     pub fn ratio(&self) -> Ratio {
         self.files.iter().map(PatchFile::ratio).sum()
+    }
+
+    /// Its figure, as a sentence.
+    pub fn headline(&self) -> String {
+        let (base, ratio) = (&self.base, self.ratio());
+        if ratio.total == 0 {
+            return format!("Patch coverage ({base}): no coverable line changed");
+        }
+        let lines = count(ratio.total, "changed lines");
+        format!(
+            "Patch coverage ({base}): {ratio}, {} of {lines}",
+            ratio.covered
+        )
     }
 }
 
@@ -35,6 +49,22 @@ impl PatchFile {
     pub fn ratio(&self) -> Ratio {
         let lines = self.lines.iter();
         lines.filter_map(|line| line.state.covered()).collect()
+    }
+
+    /// The stretches of lines that are not known to have run, each with its state.
+    pub fn unrun_ranges(&self) -> impl Iterator<Item = (LineRange, &PatchState)> {
+        let one_hunk = |a: u32, b: u32| {
+            let hunk = self.changed.partition_point(|hunk| hunk.last < b);
+            a + 1 == b || self.changed.get(hunk).is_some_and(|hunk| hunk.first <= a)
+        };
+        let runs = self
+            .lines
+            .chunk_by(move |a, b| a.state == b.state && one_hunk(a.number, b.number));
+        runs.filter(|run| run[0].state != PatchState::Hit)
+            .map(|run| {
+                let (first, last) = (run[0].number, run[run.len() - 1].number);
+                (LineRange { first, last }, &run[0].state)
+            })
     }
 
     /// The lines that count against the patch.
@@ -95,6 +125,41 @@ pub struct Changes {
     pub before: Totals,
     /// The files with any change, by path.
     pub files: Vec<FileChange>,
+}
+
+impl Changes {
+    /// The change to the figures `now`, as a sentence.
+    pub fn headline(&self, now: &Totals) -> String {
+        let moved = Metric::ALL.into_iter().filter_map(|metric| {
+            let (before, now) = (self.before.get(metric), now.get(metric));
+            let difference = now.percent()? - before.percent()?;
+            (before != now).then(|| {
+                format!(
+                    "{} {before} to {now} ({})",
+                    metric.name(),
+                    points(difference)
+                )
+            })
+        });
+        let mut parts: Vec<_> = moved.collect();
+        let lines =
+            |list: fn(&FileChange) -> usize| self.files.iter().map(list).sum::<usize>() as u64;
+        let (gained, lost) = (
+            lines(|file| file.gained.len()),
+            lines(|file| file.lost.len()),
+        );
+        if gained + lost > 0 {
+            parts.push(format!(
+                "{} gained and {lost} lost in unchanged functions",
+                count(gained, "lines")
+            ));
+        }
+        if parts.is_empty() {
+            "no change".into()
+        } else {
+            parts.join("; ")
+        }
+    }
 }
 
 /// What one file gained and lost. Line numbers are those of the present text, in order.

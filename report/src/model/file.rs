@@ -1,6 +1,9 @@
 //! A source file and its lines.
 
-use super::{Branch, Function, FunctionKind, Region, Skip, SkipKind, Source, Totals};
+use super::{
+    Branch, Function, FunctionKind, Holders, Region, Skip, SkipKind, Source, Span, Totals,
+};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// A source file, united over its builds.
@@ -98,6 +101,31 @@ impl File {
         branches
     }
 
+    /// Its branches by coverable line, for formats that allow none elsewhere. One on a continuation
+    /// line goes to the first line of the statement that holds it.
+    pub fn branches_by_line(&self) -> BTreeMap<u32, Vec<&Branch>> {
+        let mut holders = Holders::new(self.regions(), |region| region.span);
+        let mut by_line = BTreeMap::<_, Vec<_>>::new();
+        for branch in self.branches() {
+            let own = branch.span.start.line;
+            let line = match self.line(own) {
+                Some(_) => own,
+                None => holders
+                    .at(own)
+                    .map_or_else(|| self.line_near(own), |r| r.span.start.line),
+            };
+            by_line.entry(line).or_default().push(branch);
+        }
+        by_line
+    }
+
+    fn line_near(&self, number: u32) -> u32 {
+        let before = self.lines.partition_point(|line| line.number <= number);
+        self.lines
+            .get(before.saturating_sub(1))
+            .map_or(number, |line| line.number)
+    }
+
     /// The skips of one kind.
     pub fn skips_of(&self, kind: SkipKind) -> impl Iterator<Item = &Skip> {
         self.skips.iter().filter(move |skip| skip.kind == kind)
@@ -163,6 +191,21 @@ impl fmt::Display for LineRange {
         } else {
             write!(f, "{}-{}", self.first, self.last)
         }
+    }
+}
+
+impl LineRange {
+    /// The lines of `span`.
+    pub fn of(span: Span) -> Self {
+        Self {
+            first: span.start.line,
+            last: span.end.line.max(span.start.line),
+        }
+    }
+
+    /// `ranges` as in `3, 7-9`.
+    pub fn list(ranges: &[Self]) -> String {
+        Vec::from_iter(ranges.iter().map(Self::to_string)).join(", ")
     }
 }
 

@@ -172,3 +172,17 @@ impl Function {
         }
     }
 }
+
+/// A [`Function::name`] without the inline modules that it starts with, which a move may change.
+pub(crate) fn name_without_modules(mut name: &str) -> &str {
+    let is_module = |part: &str| {
+        part.chars()
+            .all(|c| c.is_lowercase() || c == '_' || c.is_numeric())
+    };
+    while let Some((first, rest)) = name.split_once("::")
+        && is_module(first)
+    {
+        name = rest;
+    }
+    name
+}

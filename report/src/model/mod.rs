@@ -3,6 +3,7 @@
 mod change;
 mod file;
 mod function;
+mod holders;
 mod source;
 mod totals;
 
@@ -12,7 +13,9 @@ pub use covdata::{
     Suite,
 };
 pub use file::{File, Language, Line, LineRange, line_ranges};
+pub(crate) use function::name_without_modules;
 pub use function::{Branch, Counter, Decision, Function, Region, UnitRef};
+pub(crate) use holders::Holders;
 pub use source::{Source, SourceText};
 pub use totals::{Metric, Ratio, Totals, Watermarks};
 
@@ -64,6 +67,32 @@ impl Report {
     /// The files that tables and exports list: those with code that is, or should be, measured.
     pub fn listed_files(&self) -> impl Iterator<Item = &File> + Clone {
         self.files.iter().filter(|file| file.is_listed())
+    }
+
+    /// The files whose figures may not be those of the sources, each with the reason.
+    pub fn unverified_files(&self) -> impl Iterator<Item = (&File, String)> {
+        // Code may have been added to a stale file that had none.
+        let matters = |file: &&File| match file.source {
+            Source::Stale => file.is_listed() || !covdata::is_test_path(&file.recorded_path),
+            _ => file.is_listed(),
+        };
+        self.files
+            .iter()
+            .filter(matters)
+            .filter_map(|file| Some((file, file.source.problem()?)))
+    }
+
+    /// Each skip of one kind, with its file.
+    pub fn skips_of(&self, kind: SkipKind) -> impl Iterator<Item = (&File, &Skip)> {
+        self.files
+            .iter()
+            .flat_map(move |file| file.skips_of(kind).map(move |skip| (file, skip)))
+    }
+
+    /// The metrics that tables show, in the order of their columns.
+    pub fn metrics(&self) -> impl Iterator<Item = Metric> + use<> {
+        let mcdc = (self.totals.mcdc.total > 0).then_some(Metric::Mcdc);
+        Metric::ALL.into_iter().chain(mcdc)
     }
 
     /// The listed files of each package.

@@ -43,6 +43,9 @@ impl SourceText {
     /// The most characters of code that [`SourceText::quote`] gives.
     const QUOTE_LENGTH: usize = 60;
 
+    /// The most bytes that [`SourceText::excerpt`] gives.
+    const EXCERPT_LENGTH: usize = 200;
+
     /// Normalises and indexes `text`.
     pub fn new(mut text: String) -> Self {
         if text.starts_with('\u{feff}') {
@@ -69,8 +72,15 @@ impl SourceText {
 
     /// The line with this number, without its newline; empty if there is none.
     pub fn line(&self, number: u32) -> &str {
-        let rest = &self.text[self.line_start(number)..];
-        rest.split('\n').next().unwrap_or_default()
+        let start = self.line_start(number);
+        let line = &self.text[start..self.line_start(number.saturating_add(1)).max(start)];
+        line.strip_suffix('\n').unwrap_or(line)
+    }
+
+    /// The same line, cut short if it is too long to show.
+    pub fn excerpt(&self, number: u32) -> &str {
+        let line = self.line(number);
+        &line[..line.floor_char_boundary(Self::EXCERPT_LENGTH)]
     }
 
     /// Each line with its number.
