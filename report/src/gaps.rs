@@ -1,5 +1,6 @@
 //! The to-do list: each missed piece of code, and what a test must do to cover it.
 
+use crate::mcdc::Verdict;
 use crate::model::{
     Branch, BranchKind, File, Function, FunctionKind, Language, LineRange, Region, RegionKind,
     Source, Span,
@@ -30,6 +31,8 @@ pub enum GapKind {
     Region,
     /// One or both outcomes of a branch.
     Branch,
+    /// A condition that was not shown to affect its decision.
+    Mcdc,
 }
 
 impl GapKind {
@@ -74,17 +77,16 @@ impl<'a> Gap<'a> {
             return vec![gap(GapKind::Function, function.span, words)];
         }
         let stretches = missed_stretches(function, file);
-        let in_stretch = |branch: &Branch| {
-            let before =
-                stretches.partition_point(|stretch| stretch.span.start <= branch.span.start);
+        let in_stretch = |span: Span| {
+            let before = stretches.partition_point(|stretch| stretch.span.start <= span.start);
             stretches[..before]
                 .last()
-                .is_some_and(|stretch| branch.span.start < stretch.span.end)
+                .is_some_and(|stretch| span.start < stretch.span.end)
         };
         let branches = function
             .branches
             .iter()
-            .filter(|branch| !in_stretch(branch));
+            .filter(|branch| !in_stretch(branch.span));
         let branches = branches.filter_map(|branch| {
             let words = (
                 branch.words(&file.source)?,
@@ -95,7 +97,11 @@ impl<'a> Gap<'a> {
         let regions = stretches
             .iter()
             .map(|stretch| gap(GapKind::Region, stretch.span, stretch.words(name)));
-        let mut gaps: Vec<_> = branches.chain(regions).collect();
+        let conditions = Verdict::of(function, &file.source)
+            .filter(|verdict| !in_stretch(verdict.span))
+            .flat_map(|verdict| verdict.findings())
+            .map(|found| gap(GapKind::Mcdc, found.span, (found.missed, found.to_do)));
+        let mut gaps: Vec<_> = branches.chain(regions).chain(conditions).collect();
         gaps.sort_by_key(|gap| gap.span.start);
         gaps
     }

@@ -133,7 +133,8 @@ impl Floor {
             .all(|&metric| self.least(metric).is_none())
         {
             return Err(
-                "each of `floors` needs `lines`, `functions`, `regions` or `branches`".into(),
+                "each of `floors` needs `lines`, `functions`, `regions`, `branches` or `mcdc`"
+                    .into(),
             );
         }
         self.globs().map(drop).map_err(|error| error.to_string())

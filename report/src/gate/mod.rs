@@ -172,7 +172,16 @@ fn under(gate: &str, files: &[&File], metric: Metric, least: Percent) -> Option<
             [],
         ));
     }
-    let message = shortfall(sum(files, metric), least, metric.name())?;
+    if metric == Metric::Mcdc && sum(files, metric).total == 0 {
+        let message = "the data holds no measured decision; record it with --mcdc";
+        return Some(Failure::new(gate, message.into(), []));
+    }
+    let things = if metric == Metric::Mcdc {
+        "conditions"
+    } else {
+        metric.name()
+    };
+    let message = shortfall(sum(files, metric), least, things)?;
     Some(Failure::new(
         gate,
         message,

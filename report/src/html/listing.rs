@@ -6,6 +6,7 @@ use super::paint::Painted;
 use super::sentence::Sentence;
 use crate::mcdc::Verdict;
 use crate::model::{File, LineRange, Mode, Skip, SkipKind, line_ranges};
+use crate::words::skip_kind;
 use askama::Template;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -363,16 +364,8 @@ impl<'a> Listing<'a> {
 }
 
 fn skip_words(skip: &Skip) -> String {
-    let kind = match skip.kind {
-        SkipKind::Test => "Test code",
-        SkipKind::Excluded => "Excluded",
-        SkipKind::NotMeasured => "Not measured",
-        SkipKind::NotCompiled => "Not compiled",
-        SkipKind::OtherTarget => "For another target",
-    };
-    if skip.reason.is_empty() {
-        kind.into()
-    } else {
-        format!("{kind}: {}", skip.reason)
+    match skip.kind {
+        SkipKind::Test => skip_kind(skip.kind).into(),
+        kind => format!("{}: {}", skip_kind(kind), skip.reason),
     }
 }

@@ -1,7 +1,7 @@
 //! Decisions in the JSON export.
 
 use super::Verdict;
-use crate::model::Span;
+use crate::export::json::span;
 use serde::Serialize;
 
 /// A decision, with what its vectors show.
@@ -29,10 +29,6 @@ struct VectorRecord {
     count: u64,
 }
 
-fn numbers(Span { start, end }: Span) -> [u32; 4] {
-    [start.line, start.column, end.line, end.column]
-}
-
 impl From<Verdict> for DecisionRecord {
     fn from(verdict: Verdict) -> Self {
         let analysis = verdict.analysis.as_ref();
@@ -47,7 +43,7 @@ impl From<Verdict> for DecisionRecord {
                         .map(|number| analysis.vectors[number].values.clone())
                 });
                 ConditionRecord {
-                    span: numbers(subject.span),
+                    span: span(subject.span),
                     shown: analysis.map(|analysis| analysis.is_shown(index)),
                     missing: missing.collect(),
                 }
@@ -61,7 +57,7 @@ impl From<Verdict> for DecisionRecord {
             count: vector.count,
         });
         Self {
-            span: numbers(verdict.span),
+            span: span(verdict.span),
             measured: analysis.is_some(),
             conditions: conditions.collect(),
             vectors: vectors.collect(),

@@ -8,7 +8,7 @@ mod json;
 pub use analysis::{Analysis, MAX_CONDITIONS, MAX_VECTORS, Pair, Vector};
 pub use json::DecisionRecord;
 
-use crate::model::{Decision, File, Function, Ratio, Source, Span};
+use crate::model::{Decision, File, Function, Ratio, Report, Source, Span};
 
 fn analyse(decision: &Decision) -> Option<Analysis> {
     let counts = decision.vectors.as_ref()?;
@@ -26,6 +26,18 @@ pub fn ratio(function: &Function) -> Ratio {
         .sum()
 }
 
+/// The decisions of `report` that are past the limits, each as `FILE:LINE`.
+pub fn not_measured(report: &Report) -> impl Iterator<Item = String> {
+    report.files.iter().flat_map(|file| {
+        let decisions = file
+            .functions
+            .iter()
+            .flat_map(|function| &function.decisions);
+        let past_limits = decisions.filter(|decision| analyse(decision).is_none());
+        past_limits.map(|decision| format!("{}:{}", file.path, decision.span.start.line))
+    })
+}
+
 /// A condition, as a reader knows it.
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -35,6 +47,17 @@ pub struct Subject {
     pub name: String,
     /// Whether it is a `let`, which matches or not.
     pub is_pattern: bool,
+}
+
+/// Something that keeps a decision from being covered. Code is between backticks.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The condition or decision.
+    pub span: Span,
+    /// What is lacking.
+    pub missed: String,
+    /// What would supply it.
+    pub to_do: String,
 }
 
 /// A decision with what its vectors show.
@@ -100,29 +123,39 @@ impl Verdict {
         }
     }
 
-    /// Each condition that was not shown, with what would show it, such as "`a` is true and `b`
-    /// is false".
-    pub fn advice(&self) -> Vec<(&Subject, Vec<String>)> {
+    /// Each condition that was not shown, or the whole decision if it is not measured.
+    pub fn findings(&self) -> Vec<Finding> {
         let Some(analysis) = &self.analysis else {
-            return Vec::new();
+            let to_do = "split the decision".into();
+            return vec![Finding {
+                span: self.span,
+                missed: self.summary(),
+                to_do,
+            }];
         };
-        let advise = |(index, subject)| {
+        let finding = |(index, subject): (usize, &Subject)| {
             let vectors = analysis
                 .missing(index)
                 .map(|number| &analysis.vectors[number]);
-            (
-                subject,
-                vectors
-                    .map(|vector| self.describe(vector))
-                    .collect::<Vec<_>>(),
-            )
+            let tests: Vec<_> = vectors.map(|vector| self.describe(vector)).collect();
+            (!tests.is_empty()).then(|| Finding {
+                span: subject.span,
+                missed: format!(
+                    "MC/DC: {} was not shown to affect the outcome",
+                    subject.name
+                ),
+                to_do: format!("add a test in which {}", tests.join(", and one in which ")),
+            })
         };
-        let all = self.conditions.iter().enumerate().map(advise);
-        all.filter(|(_, vectors)| !vectors.is_empty()).collect()
+        self.conditions
+            .iter()
+            .enumerate()
+            .filter_map(finding)
+            .collect()
     }
 
     /// The values in `vector`, in words.
-    pub fn describe(&self, vector: &Vector) -> String {
+    fn describe(&self, vector: &Vector) -> String {
         let evaluated =
             self.conditions
                 .iter()

@@ -91,8 +91,10 @@ impl Report {
 
     /// The metrics that tables show, in the order of their columns.
     pub fn metrics(&self) -> impl Iterator<Item = Metric> + use<> {
-        let mcdc = (self.totals.mcdc.total > 0).then_some(Metric::Mcdc);
-        Metric::ALL.into_iter().chain(mcdc)
+        let has_decisions = self.totals.mcdc.total > 0;
+        Metric::ALL
+            .into_iter()
+            .filter(move |&metric| metric != Metric::Mcdc || has_decisions)
     }
 
     /// The listed files of each package.

@@ -136,7 +136,13 @@ pub enum Metric {
 
 impl Metric {
     /// Every metric, in the order of cargo-llvm-cov's columns.
-    pub const ALL: [Self; 4] = [Self::Regions, Self::Functions, Self::Lines, Self::Branches];
+    pub const ALL: [Self; 5] = [
+        Self::Regions,
+        Self::Functions,
+        Self::Lines,
+        Self::Branches,
+        Self::Mcdc,
+    ];
 
     /// Its name in flags, the config and JSON, such as `lines`.
     pub fn name(self) -> &'static str {

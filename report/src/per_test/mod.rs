@@ -3,7 +3,7 @@
 mod json;
 mod query;
 
-pub use json::TestsRecord;
+pub(crate) use json::write_json_fields;
 pub use query::{Answer, Location, QueryError};
 
 use crate::model::{File, Report};

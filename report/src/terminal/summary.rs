@@ -29,6 +29,13 @@ pub fn write_caveats(report: &Report, list_all: bool, out: &mut dyn Write) -> io
             writeln!(out, "  (--show-not-measured lists them all)")?;
         }
     }
+    let decisions: Vec<_> = crate::mcdc::not_measured(report).collect();
+    if !decisions.is_empty() {
+        let number = count(decisions.len() as u64, "decisions");
+        writeln!(out, "Not measured for MC/DC: {number} past the limits")?;
+        let most = if list_all { usize::MAX } else { GLIMPSE };
+        write_indented(few(decisions, most), out)?;
+    }
     if !report.left_out.is_empty() {
         let functions = count(report.left_out.len() as u64, "functions");
         writeln!(

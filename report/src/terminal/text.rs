@@ -2,7 +2,8 @@
 
 use super::{BAD, FAIR, STRONG, Screen};
 use crate::export::write_listed;
-use crate::gaps::Gap;
+use crate::gaps::{Gap, GapKind};
+use crate::mcdc::Verdict;
 use crate::model::{File, Line, LineRange, Position, Report, SkipKind, SourceText};
 use crate::words::printable;
 use anstyle::Style;
@@ -66,6 +67,15 @@ fn write_lines(
 fn remarks(file: &File) -> Vec<(Position, String)> {
     let ran = |at: Position| file.line(at.line).is_some_and(Line::hit);
     let gaps = Gap::all(file).filter(|gap| !gap.kind.is_whole_code() || ran(gap.span.start));
+    // Unlike the gaps, these include the decisions in code that never ran.
+    let conditions = Verdict::all(file)
+        .flat_map(|verdict| verdict.findings())
+        .map(|found| {
+            (
+                found.span.start,
+                format!("{}; {}", found.missed, found.to_do),
+            )
+        });
     let skips = file
         .skips
         .iter()
@@ -78,7 +88,9 @@ fn remarks(file: &File) -> Vec<(Position, String)> {
             )
         });
     let mut remarks: Vec<_> = gaps
+        .filter(|gap| gap.kind != GapKind::Mcdc)
         .map(|gap| (gap.span.start, gap.missed))
+        .chain(conditions)
         .chain(skips)
         .collect();
     remarks.sort_by_key(|&(at, _)| at);

@@ -3,9 +3,11 @@
 use super::summary;
 use crate::export::Detail;
 use crate::gaps::{Gap, GapKind};
+use crate::mcdc::{DecisionRecord, Verdict};
 use crate::model::{
     Branch, BranchKind, File, Function, Region, RegionKind, Skip, SkipKind, Source, Span,
 };
+use crate::per_test::TestIndex;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -27,11 +29,14 @@ struct Code<'a> {
     lines: Vec<LineRecord>,
     regions: Vec<RegionRecord>,
     branches: Vec<BranchRecord>,
+    decisions: Vec<DecisionRecord>,
     gaps: Vec<GapRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line_tests: Option<&'a [(u32, u32)]>,
 }
 
 impl<'a> Record<'a> {
-    pub fn new(file: &'a File, detail: Detail) -> Self {
+    pub fn new(file: &'a File, detail: Detail, tests: Option<&'a TestIndex>) -> Self {
         let code = || Code {
             lines: file
                 .lines
@@ -47,6 +52,8 @@ impl<'a> Record<'a> {
                 .into_iter()
                 .map(|b| branch(b, &file.source))
                 .collect(),
+            decisions: Verdict::all(file).map(DecisionRecord::from).collect(),
+            line_tests: tests.map(|tests| tests.lines(file)),
             gaps: Gap::all(file).map(|found| gap(found, file)).collect(),
         };
         Self {
@@ -66,7 +73,7 @@ impl<'a> Record<'a> {
     }
 }
 
-fn span(Span { start, end }: Span) -> [u32; 4] {
+pub(crate) fn span(Span { start, end }: Span) -> [u32; 4] {
     [start.line, start.column, end.line, end.column]
 }
 

@@ -2,6 +2,8 @@
 
 mod file;
 
+pub(crate) use file::span;
+
 use super::{Detail, write_files};
 use crate::gate::Failure;
 use crate::model::{Changes, Metric, Mode, Patch, PatchState, Ratio, Report, Totals};
@@ -25,6 +27,9 @@ pub fn write(
     for (key, value) in context(report, failures) {
         write!(out, r#""{key}":{value},"#)?;
     }
+    if let Some(tests) = report.tests.as_ref().filter(|_| detail >= Detail::Lines) {
+        crate::per_test::write_json_fields(tests, out)?;
+    }
     write!(
         out,
         r#""data":[{{"totals":{},"files":["#,
@@ -35,7 +40,7 @@ pub fn write(
     let render = |file: &_, out: &mut Vec<u8>| {
         Ok(serde_json::to_writer(
             out,
-            &file::Record::new(file, detail),
+            &file::Record::new(file, detail, report.tests.as_ref()),
         )?)
     };
     write_files(&listed, ",", out, render)?;
