@@ -1,6 +1,8 @@
 //! The flags that choose formats, scope and gates.
 
 use super::format::Format;
+use super::per_test::PerTestArgs;
+use covdata::{Data, ReadOptions};
 use cover_report::Config;
 use cover_report::export::Detail;
 use cover_report::gate::{Gates, Limits, Percent};
@@ -17,6 +19,8 @@ pub struct ReportArgs {
     pub(super) output: OutputArgs,
     #[command(flatten)]
     pub(super) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(super) per_test: PerTestArgs,
     #[command(flatten)]
     pub(super) limits: Limits,
     /// Fail unless the data of at least N `cargo cover` commands is present
@@ -93,7 +97,7 @@ pub(super) struct OutputArgs {
     #[arg(long)]
     pub skip_functions: bool,
     /// Colour figures green from HIGH percent, yellow from LOW, and red below
-    #[arg(long, value_name = "HIGH,LOW", default_value = "80,50", value_parser = watermarks)]
+    #[arg(long, value_name = "HIGH,LOW", default_value_t, value_parser = watermarks)]
     pub coverage_watermark: Watermarks,
     #[arg(long, hide = true)]
     pub show_instantiations: bool,
@@ -145,7 +149,21 @@ impl ReportArgs {
 
     /// Whether stdout carries an export, so that the tests' output belongs on stderr.
     pub fn exports_to_stdout(&self) -> bool {
-        self.format_on_stdout().is_some()
+        self.format_on_stdout().is_some() || self.per_test.tests_for.is_some()
+    }
+
+    /// Whether a flag needs data that was recorded per test.
+    pub fn needs_per_test(&self) -> bool {
+        self.per_test.any()
+    }
+
+    /// Reads data, cut to the tests that the flags choose.
+    pub fn read(&self, inputs: &[PathBuf], options: &ReadOptions) -> anyhow::Result<Data> {
+        self.per_test.read(inputs, options)
+    }
+
+    pub(super) fn shows_tests(&self) -> bool {
+        self.html() || self.formats.json || self.per_test.tests_for.is_some()
     }
 
     pub(super) fn format_on_stdout(&self) -> Option<Format> {
@@ -198,6 +216,11 @@ impl ReportArgs {
         let (path, dir) = (output.output_path.is_some(), output.output_dir.is_some());
         let has_records = formats.json || formats.lcov || formats.cobertura;
         let rules = [
+            (
+                self.per_test.tests_for.is_some()
+                    && (self.format_on_stdout().is_some() || formats.github),
+                "--tests-for prints to stdout; give the other format --output-path or --output-dir",
+            ),
             (
                 output.show_instantiations,
                 "--show-instantiations is not supported: a generic function's instances share \

@@ -12,14 +12,16 @@ use std::path::Path;
 
 /// What a report was built from, so that the other side of a comparison is built alike.
 pub(super) struct Setting<'a> {
+    pub args: &'a ReportArgs,
     pub context: &'a Context,
     pub sources: &'a Sources,
     pub scope: &'a Scope,
 }
 
 impl Setting<'_> {
-    pub fn patch(&self, args: &ReportArgs, data: &Data, report: &Report) -> Result<Option<Patch>> {
+    pub fn patch(&self, data: &Data, report: &Report) -> Result<Option<Patch>> {
         let &Self {
+            args,
             context,
             sources,
             scope,
@@ -46,7 +48,10 @@ impl Setting<'_> {
             failure_mode: self.context.read_options.failure_mode,
             ..ReadOptions::default()
         };
-        let data = Data::read(&[dir.into()], &options).context("cannot read the baseline")?;
+        let data = self
+            .args
+            .read(&[dir.into()], &options)
+            .context("cannot read the baseline")?;
         let before = Report::as_measured(&data, self.sources, self.scope)?;
         let evidence = Evidence::of(&data, self.context.ignore_run_fail);
         let doubts = evidence.gaps_in(&before, &format!("the baseline {}", dir.display()));
@@ -61,7 +66,7 @@ impl Setting<'_> {
     /// The changes since the previous run, if it is there and both ran the same tests to the end.
     pub fn since_last_run(&self, report: &Report) -> Option<Changes> {
         let dir = self.context.previous.clone().filter(|dir| dir.is_dir())?;
-        let data = Data::read(&[dir], &self.context.read_options).ok()?;
+        let data = self.args.read(&[dir], &self.context.read_options).ok()?;
         let before = Report::as_measured(&data, self.sources, self.scope).ok()?;
         let passed = before
             .suites

@@ -3,15 +3,20 @@
 mod args;
 mod compare;
 mod format;
+mod html;
 mod output;
+mod per_test;
 
 pub use args::ReportArgs;
+pub use html::Html;
+pub use output::write_to;
 
 use anyhow::{Result, ensure};
 use compare::Setting;
 use covdata::{Data, ReadOptions};
 use cover_report::gate::{Evidence, Failure};
 use cover_report::model::Report;
+use cover_report::per_test::TestIndex;
 use cover_report::words::printable;
 use cover_report::{Config, Scope, Sources};
 use format::Contents;
@@ -44,7 +49,7 @@ pub fn run(args: &ReportArgs, context: &Context) -> Result<ExitCode> {
     run_on(
         args,
         context,
-        Data::read(&context.inputs, &context.read_options)?,
+        args.read(&context.inputs, &context.read_options)?,
     )
 }
 
@@ -70,15 +75,19 @@ pub fn run_on(args: &ReportArgs, context: &Context, data: Data) -> Result<ExitCo
     }
     let scope = Scope::new(&context.config, &args.scope.ignore_filename_regex)?;
     let setting = Setting {
+        args,
         context,
         sources: &sources,
         scope: &scope,
     };
 
     let mut report = Report::build(&data, &sources, &scope)?;
+    if args.shows_tests() {
+        report.tests = TestIndex::new(&report, &data.tests);
+    }
     let mut evidence = Evidence::of(&data, context.ignore_run_fail);
     output::refuse_stale(args, &report)?;
-    report.patch = setting.patch(args, &data, &report)?;
+    report.patch = setting.patch(&data, &report)?;
     if let Some(dir) = &args.scope.baseline {
         let (changes, doubts) = setting.baseline(dir, &report)?;
         (report.baseline, evidence.baseline_doubts) = (Some(changes), doubts);

@@ -1,16 +1,15 @@
 //! Sends each report where the flags say.
 
 use super::format::{Contents, Format};
-use super::{Context, ReportArgs};
+use super::{Context, Html, ReportArgs};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context as _, Result, bail};
 use covdata::Data;
 use cover_report::export::github;
 use cover_report::model::{Changes, Report, SkipKind, Source};
 use cover_report::terminal::{self, Screen};
-use cover_report::{html, words};
+use cover_report::words;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 
 /// Refuses, before anything is written, the exports that could not say a file is stale.
 pub(super) fn refuse_stale(args: &ReportArgs, report: &Report) -> Result<()> {
@@ -52,32 +51,18 @@ pub(super) fn write_files(
         }
     }
     if args.html() {
-        let root = context.workspace_root.canonicalize().unwrap_or_default();
-        let title = root.file_name().unwrap_or_default().to_string_lossy();
-        let options = html::Options {
-            title: &title,
+        let html = Html {
+            root: &context.workspace_root,
+            output_dir: output
+                .output_dir
+                .as_ref()
+                .unwrap_or(&context.default_output_dir),
             watermarks: plain.watermarks,
-            data,
-            unused: None,
+            open: args.formats.open,
         };
-        let dir = output
-            .output_dir
-            .as_ref()
-            .unwrap_or(&context.default_output_dir);
-        let index = html::write(contents.report, &options, &dir.join("html"))?;
-        eprintln!("Report saved to {}", index.display());
-        if args.formats.open {
-            open(&index);
-        }
+        html.write(contents.report, data, None)?;
     }
     Ok(())
-}
-
-/// The report is written by now, so a machine without a browser is no failure.
-fn open(page: &Path) {
-    if let Err(error) = opener::open_browser(page) {
-        eprintln!("warning: cannot open a browser: {error}");
-    }
 }
 
 /// Prints the export that has no file, or else the table; then the lists.
@@ -87,6 +72,9 @@ pub(super) fn print(
     since_last_run: Option<&Changes>,
 ) -> Result<()> {
     let report = contents.report;
+    if let Some(location) = &args.per_test.tests_for {
+        return super::per_test::print(location, report);
+    }
     let screen = |stream_choice, size: Option<(terminal_size::Width, _)>| Screen {
         width: size.map(|(width, _)| width.0.into()),
         colour: stream_choice != ColorChoice::Never,
@@ -155,8 +143,8 @@ fn write_lists(
         .try_for_each(|patch| terminal::write_patch(patch, screen, out))
 }
 
-/// A reader that stops early has all that it wants, and the gates still decide the status.
-fn write_to(
+/// Prints a report. A reader that stops early has all that it wants, and the gates still decide the status.
+pub fn write_to(
     stream: impl Write,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {

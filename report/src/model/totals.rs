@@ -176,6 +176,22 @@ pub struct Watermarks {
     pub low: f64,
 }
 
+impl Default for Watermarks {
+    fn default() -> Self {
+        Self {
+            high: 80.0,
+            low: 50.0,
+        }
+    }
+}
+
+/// As `--coverage-watermark` takes them.
+impl fmt::Display for Watermarks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.high, self.low)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Ratio;

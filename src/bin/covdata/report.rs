@@ -3,7 +3,6 @@
 use anyhow::Result;
 use cargo_cover::input::InputArgs;
 use cargo_cover::report::{self, Context, ReportArgs};
-use covdata::Data;
 use cover_report::{Config, Sources};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -36,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.report.validate().unwrap_or_else(|error| error.exit());
     let sources = Sources::new(&args.source_root, &[])?;
     let read_options = args.input.select.read_options();
-    let data = Data::read(&args.input.inputs, &read_options)?;
+    let data = args.report.read(&args.input.inputs, &read_options)?;
     // Only the data knows where in the repository its workspace is.
     let workspace = sources.workspace_of(&data);
     let context = Context {

@@ -1,0 +1,4 @@
+fn main() {
+    println!("{}", shop::price(100, Some(10)));
+    println!("{}", shop::store::shelf::label(3));
+}
