@@ -1,0 +1,94 @@
+//! The bodies of `macro_rules!` definitions. Their counts are summed over all expansions.
+
+use super::plan::Reason;
+use super::source::Bytes;
+use super::transcriber::{Repairs, Transcriber};
+use super::walker::{Parsed, Walker};
+use covdata::{FunctionKind, SkipKind};
+use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
+use std::rc::Rc;
+
+/// The most parses spent on finding what a body's fragments stand for.
+const MAX_ATTEMPTS: usize = 120;
+
+impl Walker<'_> {
+    pub fn macro_rules(&mut self, definition: &ast::MacroRules, name: &str, is_exported: bool) {
+        let Some(rules) = definition.token_tree().filter(|_| self.scope.transcriber.is_none()) else { return };
+        let rules = self.source.inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
+        self.own_macros.insert(name.to_owned());
+        self.plan.macro_digests.push(self.digest(name, rules.clone()));
+        let private_name = (!is_exported).then(|| Rc::from(name));
+        self.note_macro_uses(private_name.clone(), rules.clone());
+        self.scope.path = format!("{}{name}!::", self.scope.path).into();
+        for rule in self.source.split(rules, ";") {
+            if let [matcher, _, _, body] = self.source.trees(rule).collect::<Vec<_>>()[..] {
+                let transcriber = Rc::new(Transcriber::new(self.source, matcher, body, private_name.clone()));
+                self.scoped(|walker| walker.rule_body(transcriber));
+            }
+        }
+    }
+
+    fn rule_body(&mut self, transcriber: Rc<Transcriber>) {
+        let bytes = transcriber.bytes.clone();
+        (self.scope.form, self.scope.transcriber) = (transcriber.form(), Some(transcriber));
+        let parsed = self.parse_tree(&bytes, ['{', '}']);
+        let Some(list) = parsed.root.first_child().filter(|list| list.kind() == SyntaxKind::STMT_LIST) else { return };
+        self.within(&parsed, |walker, _| {
+            if parsed.errors.is_empty() {
+                return walker.candidate("{rule}", FunctionKind::Fragment, &bytes, |walker| walker.loose_statements(&list));
+            }
+            // It may be a type, a pattern or fields. Any functions in it stand on their own.
+            for node in list.children() {
+                if ast::Item::can_cast(node.kind()) {
+                    walker.item(&node);
+                } else if node.descendants().any(|inner| inner.kind() == SyntaxKind::LET_STMT) {
+                    walker.scoped(|walker| {
+                        walker.skip_as(Some(Reason::new(SkipKind::NotMeasured, "a macro body that is not plain Rust")));
+                        walker.candidate("{rule}", FunctionKind::Fragment, &walker.bytes(&node), |walker| walker.expression(&node));
+                    });
+                }
+            }
+        });
+    }
+
+    /// Parses the token tree in `bytes` as if it had these delimiters.
+    pub fn parse_tree(&self, bytes: &Bytes, [open, close]: [char; 2]) -> Parsed {
+        let inner = bytes.start + 1..bytes.end.max(bytes.start + 2) - 1;
+        self.parse_with(&inner, &|text| self.parse_expression(&format!("{open}{text}{close}"), bytes.start))
+    }
+
+    /// Parses `bytes` with `parse`. In a macro's body, a fragment next to a syntax error is tried
+    /// as other things until the error goes.
+    pub fn parse_with(&self, bytes: &Bytes, parse: &dyn Fn(&str) -> Parsed) -> Parsed {
+        let Some(transcriber) = &self.scope.transcriber else { return parse(&self.source.text[bytes.clone()]) };
+        let mut repairs = Repairs::new();
+        let mut best = parse(&transcriber.as_rust(self.source, bytes, &repairs));
+        let (mut attempts, mut given_up) = (0, 0);
+        while let Some(&error) = best.errors.iter().find(|&&error| error >= given_up).filter(|_| attempts < MAX_ATTEMPTS) {
+            let changes = transcriber.suspects(error).flat_map(|suspect| ["", "+", "{}", "x;"].map(|text| (suspect, text)));
+            let repaired = changes.map(|(suspect, text)| {
+                attempts += 1;
+                let mut changed = repairs.clone();
+                changed.insert(suspect, text);
+                (parse(&transcriber.as_rust(self.source, bytes, &changed)), changed)
+            });
+            match repaired.filter(|(parsed, _)| parsed.errors.len() < best.errors.len()).min_by_key(|(parsed, _)| parsed.errors.len()) {
+                Some(better) => (best, repairs) = better,
+                None => given_up = error + 1,
+            }
+        }
+        best
+    }
+
+    /// Whether a block's braces are in the text, rather than those of a macro's argument.
+    pub fn is_written_out(&self, block: &SyntaxNode) -> bool {
+        let list = block.children().find(|child| child.kind() == SyntaxKind::STMT_LIST);
+        let start = self.outer_bytes(list.as_ref().unwrap_or(block)).start;
+        self.source.text.as_bytes().get(start) != Some(&b'$')
+    }
+
+    /// Whether text added at all these places would be expanded equally often.
+    pub fn repeat_together(&self, offsets: &[usize]) -> bool {
+        self.scope.transcriber.as_ref().is_none_or(|transcriber| transcriber.repeat_together(offsets))
+    }
+}

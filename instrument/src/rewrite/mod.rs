@@ -1,0 +1,95 @@
+//! The pure rewriter: one file's text and `cfg`s in, its units and the edits that probe them out.
+//!
+//! Text is inserted by offset and never gains a line. Probes go only where a temporary scope
+//! already exists: between statements, in a condition's leaf, in an arm or closure body, and around
+//! the operand of `?`. No wrapper is safe around an arbitrary expression or a scrutinee.
+
+mod attributes;
+mod cfg;
+mod conditions;
+mod decision;
+mod expressions;
+mod fixups;
+mod items;
+mod macro_calls;
+mod macro_rules;
+mod markers;
+mod plan;
+mod recorder;
+mod source;
+mod statements;
+mod transcriber;
+mod walker;
+
+pub use cfg::Cfg;
+pub use plan::{Candidate, Child, FilePlan, PathMention, Reason, Role, Site, Slots};
+pub use ra_ap_parser::Edition;
+
+use covdata::{Skip, SkipKind};
+use source::Source;
+use std::collections::HashSet;
+use walker::Walker;
+
+/// Files whose brackets nest deeper than this are not measured. It bounds our recursion.
+pub const MAX_DEPTH: usize = 2000;
+
+/// What is the same for every file of a crate.
+pub struct Options<'a> {
+    /// The crate's edition.
+    pub edition: Edition,
+    /// The options that are set.
+    pub cfg: Cfg,
+    /// Whether to record the condition vectors of decisions.
+    pub mcdc: bool,
+    /// Looks up an environment variable, as `env!` does.
+    pub environment: &'a dyn Fn(&str) -> Option<String>,
+}
+
+/// How a file came to be part of the crate.
+pub struct Placement {
+    /// What it holds.
+    pub role: Role,
+    /// Why neither it nor its modules are measured, if they are not.
+    pub skip: Option<Reason>,
+    /// Whether its path makes it test code. That says nothing of its modules.
+    pub is_test_path: bool,
+}
+
+/// Finds the code in `text` and plans its probes.
+///
+/// `own_macros` holds the names that the crate has defined or imported as macros so far, which
+/// are not taken for the standard library's. This file's are added to it.
+pub fn analyze(
+    text: &str,
+    placement: &Placement,
+    options: &Options,
+    own_macros: &mut HashSet<String>,
+) -> FilePlan {
+    let source = Source::new(text, options.edition);
+    let mut plan = FilePlan::default();
+    fixups::add(&source, options, &mut plan);
+    let all = 0..source.tokens.len();
+    let is_test = placement.is_test_path || placement.skip.as_ref().is_some_and(|skip| skip.kind == SkipKind::Test);
+    let whole_file = |kind, reason: &str, lines| {
+        Skip { span: source.span(&(0..source.text.len())), kind, reason: reason.into(), function: None, lines }
+    };
+    if is_test {
+        plan.skips.push(whole_file(SkipKind::Test, "test code", Vec::new()));
+    }
+    // Large tables, and most tests, need no parsing.
+    let signs: &[&str] = if is_test { &["mod", "include"] } else { &["fn", "mod", "|", "!", "if", "match", "let"] };
+    if source.depth > MAX_DEPTH {
+        let mut lines: Vec<_> = source.tokens.iter().map(|token| source.line(token.bytes.start)).collect();
+        lines.dedup();
+        let reason = format!("brackets nest more than {MAX_DEPTH} deep");
+        plan.skips.push(whole_file(SkipKind::NotMeasured, &reason, lines));
+    } else if source.mentions(all, signs) {
+        Walker::new(&source, options, placement, &mut plan, own_macros).file(&placement.role);
+    }
+    if is_test {
+        plan.skips.truncate(1);
+        plan.candidates.iter_mut().for_each(|candidate| candidate.function.detail = None);
+    }
+    plan.text = source.text;
+    plan
+}
