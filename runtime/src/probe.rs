@@ -72,19 +72,18 @@ exits! {
     impl<T, E> Poll<Option<Result<T, E>>> => Poll::Ready(Some(Err(_))),
 }
 
-/// Defines the contents of a crate's `__cover` module.
+/// Records a crate's metadata in its `__cover` module, and registers it. It is apart from
+/// [`define`] so that an edit, which changes this, leaves the probes' code as it was.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! define {
-    ($slots:literal, [$($start:literal + $length:literal)*], $($field:ident: $value:expr,)*) => {
-        pub static SLOTS: $crate::private::Slots<$slots> =
-            // SAFETY: slots are integers.
-            unsafe { $crate::private::core::mem::zeroed() };
+macro_rules! describe {
+    ($blob:literal, [$($start:literal + $length:literal)*], $($field:ident: $value:expr,)*) => {
         // SAFETY: these slots are made for this crate, with the number that it is told.
         pub static CRATE: $crate::private::Crate = unsafe {
             $crate::private::Crate::new(
                 $crate::private::Build {
-                    slots: $slots,
+                    blob: $crate::private::core::include_bytes!($blob),
+                    slots: SLOT_COUNT,
                     extents: &[$($crate::format::live::Extent { start: $start, length: $length }),*],
                     set_thread_slots,
                     $($field: $value,)*
@@ -96,6 +95,17 @@ macro_rules! define {
             CRATE.register();
         }
         $crate::constructors!(register);
+    };
+}
+
+/// Defines the counters and probes of a crate's `__cover` module.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! define {
+    ($slots:literal) => {
+        const SLOT_COUNT: usize = $slots;
+        // SAFETY: slots are integers.
+        pub static SLOTS: $crate::private::Slots<SLOT_COUNT> = unsafe { $crate::private::core::mem::zeroed() };
         $crate::define_thread_slots!();
         $crate::define_hit!();
 
@@ -110,6 +120,14 @@ macro_rules! define {
         }
     };
 }
+
+/// Macros are checked only where they expand, so this makes a compiler that would reject
+/// `define_hit!` reject this crate, which is then built without unstable items.
+#[cfg(cover_unstable)]
+const _: () = {
+    const fn either(_: usize) {}
+    core::intrinsics::const_eval_select((0,), either, either)
+};
 
 #[cfg(cover_unstable)]
 #[doc(hidden)]

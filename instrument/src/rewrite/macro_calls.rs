@@ -102,6 +102,11 @@ impl Walker<'_> {
         }
     }
 
+    /// Notes that `name!` may not be the macro that we know by that name.
+    pub fn note_shadowing(&mut self, name: &str) {
+        self.own_macros.extend(known(name).map(|_| name.to_owned()));
+    }
+
     /// Notes each `use` that could shadow a known macro, or give a macro another name.
     pub fn note_imports(&mut self) {
         let source = self.source;
@@ -114,8 +119,8 @@ impl Walker<'_> {
                 let (word, next) = (source.word(index), source.word(index + 1));
                 if next == "as" {
                     self.note_macro_uses(None, index..index + 1);
-                } else if next != ":" && known(word).is_some() && (is_foreign || source.word(index - 1) == "as") {
-                    self.own_macros.insert(word.to_owned());
+                } else if next != ":" && (is_foreign || source.word(index - 1) == "as") {
+                    self.note_shadowing(word);
                 }
             }
         }

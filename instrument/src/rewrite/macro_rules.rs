@@ -15,7 +15,7 @@ impl Walker<'_> {
     pub fn macro_rules(&mut self, definition: &ast::MacroRules, name: &str, is_exported: bool) {
         let Some(rules) = definition.token_tree().filter(|_| self.scope.transcriber.is_none()) else { return };
         let rules = self.source.inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
-        self.own_macros.insert(name.to_owned());
+        self.note_shadowing(name);
         self.plan.macro_digests.push(self.digest(name, rules.clone()));
         let private_name = (!is_exported).then(|| Rc::from(name));
         self.note_macro_uses(private_name.clone(), rules.clone());

@@ -66,6 +66,11 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// Takes away its probes.
+    pub fn leave_out(&mut self, reason: Reason) {
+        self.skip = Reason::stronger(self.skip.take(), Some(reason));
+    }
+
     /// The entry that says it is not measured, unless it is, or there is nothing to tell.
     pub fn to_skip(&self) -> Option<Skip> {
         let (reason, detail) = (self.skip.as_ref()?, self.function.detail.as_ref()?);

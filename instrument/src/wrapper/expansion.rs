@@ -1,0 +1,126 @@
+//! Finds out what unknown macros do with the code that they are given.
+//!
+//! A macro may run a body, quote it, drop it or reject it. The crate is expanded once with a
+//! numbered mark for each probe, and where each mark ends up is the answer. Answers are kept until
+//! the macros or the `cfg`s change.
+
+use super::diagnostics::Message;
+use super::settings::short_digest;
+use super::sources::{CandidateId, Sources};
+use crate::rewrite::{Candidate, Edition, Reason};
+use covdata::{FunctionKind, SkipKind};
+use ra_ap_parser::{LexedStr, SyntaxKind};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+/// Marks are these digits followed by six of their own.
+const MARK_PREFIX: &str = "7260313";
+
+/// What became of a body. A later one overrides an earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Verdict {
+    Dropped,
+    Runs,
+    Quoted,
+    Rejected,
+}
+
+/// The candidates that are inside unknown macros.
+pub(super) struct Questions(Vec<Question>);
+
+struct Question {
+    id: CandidateId,
+    /// Names the code as it is now.
+    exact_key: String,
+    /// Names a function whatever its body, so that editing one that runs asks nothing again.
+    lasting_key: String,
+    verdict: Option<Verdict>,
+}
+
+impl Questions {
+    /// `circumstances` is everything outside the sources that an expansion depends on.
+    pub fn new(sources: &Sources, circumstances: &str, known: &BTreeMap<String, Verdict>) -> Self {
+        let mut asked = sources.probed().filter_map(|(id, candidate)| Some((id, candidate, candidate.site.as_ref()?))).peekable();
+        if asked.peek().is_none() {
+            return Self(Vec::new());
+        }
+        let macros: Vec<_> = sources.files.iter().flat_map(|file| &file.plan.macro_digests).collect();
+        let (shared, names) = (short_digest(&format!("{circumstances}{macros:?}")), sources.stable_names());
+        let questions = asked.map(|(id, candidate, site)| {
+            let (hash, kind) = candidate.function.detail.as_ref().map(|detail| (detail.hash, detail.kind)).unwrap_or_default();
+            let place = format!("{shared}{}{:?}", names[&id], site.frame);
+            let exact_key = short_digest(&format!("{place}{hash:?}"));
+            let lasting_key = if kind == FunctionKind::Function { short_digest(&place) } else { exact_key.clone() };
+            let verdict = known.get(&exact_key).or(known.get(&lasting_key)).copied();
+            Question { id, exact_key, lasting_key, verdict }
+        });
+        Self(questions.collect())
+    }
+
+    /// The mark of each candidate that has no verdict yet.
+    pub fn marks(&self) -> HashMap<CandidateId, u64> {
+        let open = self.0.iter().enumerate().filter(|(_, question)| question.verdict.is_none());
+        open.filter_map(|(index, question)| Some((question.id, format!("{MARK_PREFIX}{index:06}").parse().ok()?))).collect()
+    }
+
+    /// Settles every open question from the expanded crate.
+    pub fn answer(&mut self, expanded: &str, edition: Edition) {
+        let mut found = vec![Verdict::Dropped; self.0.len()];
+        let lexed = LexedStr::new(edition, expanded);
+        for token in (0..lexed.len()).filter(|&token| lexed.text_range(token).len() > MARK_PREFIX.len()) {
+            let verdict = if lexed.kind(token) == SyntaxKind::INT_NUMBER { Verdict::Runs } else { Verdict::Quoted };
+            for rest in lexed.text(token).split(MARK_PREFIX).skip(1) {
+                if let Some(found) = rest.get(..6).and_then(|index| found.get_mut(index.parse::<usize>().ok()?)) {
+                    *found = verdict.max(*found);
+                }
+            }
+        }
+        self.0.iter_mut().zip(found).for_each(|(question, found)| _ = question.verdict.get_or_insert(found));
+    }
+
+    /// Settles the questions whose macros the errors point at, and says whether there were any.
+    pub fn reject(&mut self, errors: &[Message], sources: &Sources, base: &Path) -> bool {
+        let mut any = false;
+        for (path, line) in errors.iter().flat_map(Message::places) {
+            let file = sources.find(&base.join(path));
+            for question in self.0.iter_mut().filter(|question| question.verdict.is_none() && Some(question.id.0) == file) {
+                let site = sources.files[question.id.0].plan.candidates[question.id.1].site.as_ref();
+                if site.is_some_and(|site| site.lines.contains(&line)) {
+                    (question.verdict, any) = (Some(Verdict::Rejected), true);
+                }
+            }
+        }
+        any
+    }
+
+    /// Leaves out what does not run, and returns what to remember. Without an expansion there is
+    /// no verdict, and nothing is assumed.
+    pub fn apply(self, sources: &mut Sources) -> BTreeMap<String, Verdict> {
+        let mut known = BTreeMap::new();
+        for Question { id, exact_key, lasting_key, verdict } in self.0 {
+            let file = &mut sources.files[id.0];
+            if file.is_extra && verdict == Some(Verdict::Quoted) {
+                // It is data that happens to be Rust.
+                file.name = None;
+            }
+            let candidate = &mut file.plan.candidates[id.1];
+            reason(candidate, verdict).into_iter().for_each(|reason| candidate.leave_out(reason));
+            known.extend(verdict.map(|verdict| (if verdict == Verdict::Runs { lasting_key } else { exact_key }, verdict)));
+        }
+        known
+    }
+}
+
+fn reason(candidate: &Candidate, verdict: Option<Verdict>) -> Option<Reason> {
+    let site = candidate.site.as_ref()?;
+    let (kind, what) = match verdict {
+        Some(Verdict::Runs) => return None,
+        Some(Verdict::Dropped) if site.wraps_items => (SkipKind::NotCompiled, "leaves it out"),
+        Some(Verdict::Dropped) => (SkipKind::NotMeasured, "does not pass it on as code"),
+        Some(Verdict::Quoted) => (SkipKind::NotMeasured, "quotes its text"),
+        Some(Verdict::Rejected) => (SkipKind::NotMeasured, "does not accept probes"),
+        None => (SkipKind::NotMeasured, "could not be expanded"),
+    };
+    Some(Reason::new(kind, format!("`{}` {what}", site.name)))
+}
