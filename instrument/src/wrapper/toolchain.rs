@@ -43,7 +43,7 @@ pub(super) fn cfg(settings: &Settings, invocation: &Invocation) -> Result<Cfg, E
     let path = directory.join("cfg");
     if !path.exists() {
         let printed = output_of(Command::new(&invocation.rustc).arg("--print=cfg").args(&options), "list its cfg options")?;
-        covdata::write_atomically(&path, &printed)?;
+        covdata::write_atomically(&path, |file| file.write_all(&printed))?;
     }
     let built_in = fs::read_to_string(&path).at(&path)?;
     let implied = [
@@ -84,11 +84,12 @@ pub(super) fn runtime(settings: &Settings, invocation: &Invocation, package_path
             output_of(&mut rustc, "compile the coverage runtime")
         };
         let built = compile(true).map(|_| "unstable").or_else(|_| compile(false).map(|_| "stable"))?;
-        covdata::write_atomically(&outcome, built.as_bytes())?;
+        covdata::write_atomically(&outcome, |file| file.write_all(built.as_bytes()))?;
     }
     let library = invocation.deps_dir().join(&name);
     if !library.exists() {
-        covdata::write_atomically(&library, &fs::read(directory.join(&name)).at(&directory)?)?;
+        let built = fs::read(directory.join(&name)).at(&directory)?;
+        covdata::write_atomically(&library, |file| file.write_all(&built))?;
     }
     Ok(Runtime { library, is_const: fs::read(&outcome).at(&outcome)? == b"unstable" })
 }

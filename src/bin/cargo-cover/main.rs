@@ -1,3 +1,54 @@
-//! The `cargo cover` command.
+//! The `cargo cover` command. Under another name the same program is its rustc wrapper.
 
-fn main() {}
+mod build;
+mod cargo_args;
+mod cli;
+mod data;
+mod measure;
+mod seed;
+mod show_env;
+mod workspace;
+mod wrapper;
+
+use anyhow::Result;
+use cli::{Cli, Command};
+use std::process::{ExitCode, ExitStatus};
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let result = wrapper::run_if_called_as(&arguments).unwrap_or_else(|| run(Cli::parse_with_cargo_args(arguments)));
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        if let Some(help) = cargo_cover::input::help(&error) {
+            eprintln!("help: {help}");
+        }
+        error.downcast_ref::<workspace::CargoFailed>().map_or(ExitCode::FAILURE, |failed| exit_code(failed.status))
+    })
+}
+
+fn run((command, cargo): (Command, cargo_args::CargoArgs)) -> Result<ExitCode> {
+    match command {
+        Command::Test(args) => measure::measure(measure::Runner::Test, &args, cargo),
+        Command::Run(args) => measure::measure(measure::Runner::Run, &args, cargo),
+        Command::Nextest(args) => measure::measure(measure::Runner::Nextest, &args, cargo),
+        Command::NextestArchive(args) => measure::archive(&args, cargo),
+        Command::Build(args) => measure::deploy(&args, cargo),
+        Command::Report(args) => measure::report_again(&args, &cargo),
+        Command::ShowEnv(args) => show_env::show(&args, cargo),
+        Command::Clean(args) => data::clean(&args, &cargo),
+        Command::Completions { shell } => {
+            cli::print_completions(shell);
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+/// A child's status as ours. Death by a signal is 128 plus its number, as in a shell.
+fn exit_code(status: ExitStatus) -> ExitCode {
+    #[cfg(unix)]
+    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
+    #[cfg(not(unix))]
+    let signal = None::<i32>;
+    let code = status.code().or(signal.map(|signal| 128 + signal));
+    ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(101))
+}
