@@ -121,28 +121,35 @@ macro_rules! define {
     };
 }
 
-/// Macros are checked only where they expand, so this makes a compiler that would reject
-/// `define_hit!` reject this crate, which is then built without unstable items.
+/// A crate's probe, for [`hit_at_run_time`].
+pub trait Probe {
+    /// Counts a run of `slot`.
+    fn hit(slot: usize);
+}
+
+/// Does nothing at compile time, where a static cannot be touched.
 #[cfg(cover_unstable)]
-const _: () = {
-    const fn either(_: usize) {}
-    core::intrinsics::const_eval_select((0,), either, either)
-};
+#[inline(always)]
+pub const fn hit_at_run_time<P: Probe>(slot: usize) {
+    const fn nothing(_: usize) {}
+    core::intrinsics::const_eval_select((slot,), nothing, P::hit)
+}
 
 #[cfg(cover_unstable)]
 #[doc(hidden)]
 #[macro_export]
-#[allow_internal_unstable(const_eval_select, core_intrinsics)]
 macro_rules! define_hit {
     () => {
-        #[inline(always)]
-        pub const fn hit(slot: usize) {
-            const fn at_compile_time(_: usize) {}
+        struct Own;
+        impl $crate::private::Probe for Own {
             #[inline(always)]
-            fn at_run_time(slot: usize) {
+            fn hit(slot: usize) {
                 $crate::hit!(at slot);
             }
-            $crate::private::core::intrinsics::const_eval_select((slot,), at_compile_time, at_run_time)
+        }
+        #[inline(always)]
+        pub const fn hit(slot: usize) {
+            $crate::private::hit_at_run_time::<Own>(slot)
         }
     };
 }
