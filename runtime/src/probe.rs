@@ -118,6 +118,14 @@ macro_rules! define {
             }
             value
         }
+
+        pub trait Tried: $crate::private::Exits + Sized {
+            #[inline]
+            fn __cover_tried(self, went_on: usize) -> Self {
+                tried(self, went_on)
+            }
+        }
+        impl<T: $crate::private::Exits> Tried for T {}
     };
 }
 

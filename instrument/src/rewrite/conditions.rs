@@ -192,7 +192,8 @@ impl Walker<'_> {
         if when_true.is_none() && when_false.is_none() {
             return self.expression(leaf.expression.syntax());
         }
-        self.insert(self.before(bytes.start), [text(" ((")]);
+        // Not on an earlier line: an index that panics reports the place of its parentheses.
+        self.insert(bytes.start, [text(" ((")]);
         self.expression(leaf.expression.syntax());
         self.insert(bytes.end, [text(")")]);
         for (open, code, close) in [(" && ({", when_true, " true } || true)"), (" || {", when_false, " true } && false")] {

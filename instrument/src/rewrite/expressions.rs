@@ -129,10 +129,17 @@ impl Walker<'_> {
         if is_unknown || !self.repeat_together(&[start, mark.start - 1, mark.start]) {
             return self.expression(operand.syntax());
         }
-        self.insert(self.before(start), [Piece::Module, text("::tried(")]);
+        // Text before the operand would move its column, and on the line above, the line of a
+        // conversion's `Location`. A method avoids both, but needs a type that is known by now.
+        let is_call = matches!(operand, ast::Expr::CallExpr(_) | ast::Expr::MethodCallExpr(_) | ast::Expr::AwaitExpr(_) | ast::Expr::TryExpr(_));
+        let begins_line = self.source.line(self.before(start)) < self.source.line(start);
+        let as_method = is_call && begins_line && self.declare(" use crate::__cover::Tried as _;");
+        if !as_method {
+            self.insert(start, [Piece::Module, text("::tried(")]);
+        }
         self.expression(operand.syntax());
         let (went_on, _) = self.branch(&mark, BranchKind::Try);
-        self.insert(mark.start, [text(", "), Piece::Slot(went_on), text(")")]);
+        self.insert(mark.start, [text(if as_method { ".__cover_tried(" } else { ", " }), Piece::Slot(went_on), text(")")]);
     }
 }
 

@@ -155,12 +155,20 @@ impl Walker<'_> {
         self.insert(offset, [text("")]);
     }
 
-    /// Declares a mutable integer ahead of the current statement, where it changes no scope.
+    /// Puts a declaration ahead of the current statement, where it changes no scope, if it can.
+    pub fn declare(&mut self, declaration: &str) -> bool {
+        let room = self.scope.locals.map(|index| &mut self.plan.edits[index].piece);
+        let Some(Piece::Text(declarations)) = room else { return false };
+        if !declarations.contains(declaration) {
+            *declarations.to_mut() += declaration;
+        }
+        true
+    }
+
+    /// Declares a mutable integer, and returns its name.
     pub fn local(&mut self, initial: u32) -> Option<String> {
-        let Piece::Text(declarations) = &mut self.plan.edits[self.scope.locals?].piece else { return None };
         self.locals_named += 1;
         let name = format!("__cover_{}", self.locals_named);
-        *declarations.to_mut() += &format!(" let mut {name} = {initial}usize;");
-        Some(name)
+        self.declare(&format!(" let mut {name} = {initial}usize;")).then_some(name)
     }
 }

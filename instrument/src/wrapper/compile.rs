@@ -148,7 +148,7 @@ impl Unit<'_> {
         let expanded = self.rustc.unit_dir.join("expanded.rs");
         while let marks = questions.marks() && !marks.is_empty() {
             let slots = |id| marks.get(&id).copied().map(Slots::Marked);
-            let module = "pub fn hit(_: u64) {} pub fn tried(_: u64) {}".to_owned();
+            let module = "pub fn hit(_: u64) {} pub fn tried(_: u64) {} pub trait Tried {}".to_owned();
             let mut job = self.rustc.prepare(sources, Some(&self.probes(&slots, runtime, module)))?;
             job.drop_options(&["--emit", "--out-dir", "-Cincremental", "-Cextra-filename"]);
             job.arguments.extend(["-Zunpretty=expanded".into(), joined("-o", &expanded)]);

@@ -1,0 +1,47 @@
+//! Each project in `testdata/hazards` keeps its meaning and is counted as its marks say.
+
+use crate::marks::Lcov;
+use crate::project::{Project, finish, testdata};
+
+fn check(case: &str) {
+    let project = Project::copy_of(&format!("hazards/{case}"));
+    // A case may keep its workspace in a subdirectory, to have members outside it.
+    let workspace = [project.root.join("workspace"), project.root.clone()].into_iter().find(|it| it.exists()).unwrap();
+    // Only a statement that begins its line keeps its columns; `columns_of_statements` checks that.
+    let allowance = if case == "source_columns" { "--ignore-run-fail" } else { "" };
+    for (flags, has_counts) in [("--mode set", false), ("--mode count", true), ("--mode count --mcdc", true)] {
+        let mut command = project.cover_command(&format!("--workspace --strict --lcov {flags} {allowance}"));
+        let lcov = Lcov::parse(&finish(command.current_dir(&workspace)).expect(0).stdout);
+        let mut problems = lcov.mismatches(&project.root, &workspace, has_counts);
+        if case == "source_columns" {
+            // Its test stops at the first column that has moved, before it calls the last function.
+            problems.retain(|problem| !problem.ends_with("got miss") && !problem.ends_with("got miss branches 0/4"));
+        }
+        assert!(problems.is_empty(), "with {flags}:\n{}", problems.join("\n"));
+    }
+}
+
+macro_rules! cases {
+    ($($case:ident)*) => {
+        $(#[test] fn $case() { check(stringify!($case)) })*
+
+        #[test]
+        fn every_case_is_run() {
+            let entries = std::fs::read_dir(testdata("hazards")).unwrap().map(|entry| entry.unwrap());
+            let mut present: Vec<_> = entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name()).collect();
+            present.sort();
+            assert_eq!(present, [$(stringify!($case)),*]);
+        }
+    };
+}
+
+cases! {
+    allocator_lifecycle async_await cfg_attributes closures coercions
+    const_eval constant_conditions crate_types diverging doctests_2021
+    doctests_2024 drop_order_2021 drop_order_2024 ecosystem edition_2015
+    edition_2018 exclusions expected_lints fork_threads generics
+    includes inspecting_macros let_chains lifetime_extension low_level
+    macro_arguments macro_bodies match_guards module_paths no_std_shadowing
+    proc_macros process_exits source_columns source_locations strict_lints
+    syntax_corners text_encoding try_operator unwinding workspace_features
+}
