@@ -1,6 +1,7 @@
 //! Which files and kinds of code a report leaves out.
 
 use crate::{Config, Error, Globs};
+use covdata::Package;
 use regex::Regex;
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 pub struct Scope {
     ignored: Vec<Regex>,
     excluded: Globs,
+    omitted_packages: Vec<String>,
     pub(crate) exclude_unreachable: bool,
     pub(crate) exclude_try: bool,
 }
@@ -23,9 +25,22 @@ impl Scope {
         Ok(Self {
             ignored,
             excluded: config.exclude.clone(),
+            omitted_packages: Vec::new(),
             exclude_unreachable: config.exclude_unreachable,
             exclude_try: config.exclude_try,
         })
+    }
+
+    /// Leaves out these Cargo packages too.
+    pub fn without_packages(self, names: &[String]) -> Self {
+        Self {
+            omitted_packages: names.to_vec(),
+            ..self
+        }
+    }
+
+    pub(crate) fn omits_package(&self, package: &Package) -> bool {
+        self.omitted_packages.contains(&package.module)
     }
 
     /// Whether a file is left out, given its paths from the repository root, from the workspace

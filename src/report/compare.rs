@@ -36,6 +36,7 @@ impl Setting<'_> {
             sources,
             scope,
             config: &context.config,
+            data,
             workspace,
         };
         Ok(Some(Patch::new(report, &diff, &context)?))

@@ -38,6 +38,8 @@ pub struct Context {
     pub default_output_dir: PathBuf,
     /// The previous run's data directory.
     pub previous: Option<PathBuf>,
+    /// Cargo packages to leave out of the report, the patch and every comparison.
+    pub omitted_packages: Vec<String>,
     /// The workspace's settings.
     pub config: Config,
     /// Whether gates may pass on the data of tests that failed.
@@ -74,6 +76,7 @@ pub fn run_on(args: &ReportArgs, context: &Context, data: Data) -> Result<ExitCo
         sources = sources.at_revision(revision)?;
     }
     let scope = Scope::new(&context.config, &args.scope.ignore_filename_regex)?;
+    let scope = scope.without_packages(&context.omitted_packages);
     let setting = Setting {
         args,
         context,

@@ -87,7 +87,8 @@ pub(super) fn catalogue<'a>(
             }
             continue;
         };
-        if !data.suites.is_empty() && !named.contains(&package.module) {
+        let is_dependency = !data.suites.is_empty() && !named.contains(&package.module);
+        if is_dependency || scope.omits_package(package) {
             continue;
         }
         let find_dir = || sources.workspace_dir(&info.workspace);

@@ -7,8 +7,10 @@ use crate::diff::{Diff, Hunk};
 use crate::model::{Language, Patch, PatchFile, PatchLine, PatchState, Report, SourceText};
 use crate::sources::{join, relative};
 use crate::{Config, Error, Scope, Sources};
+use covdata::Data;
 use outline::{Content, Outline};
 use rayon::prelude::*;
+use std::collections::HashSet;
 
 /// Where the files of a diff are, and which of them count.
 pub struct PatchContext<'a> {
@@ -18,6 +20,8 @@ pub struct PatchContext<'a> {
     pub scope: &'a Scope,
     /// Says what may go uncompiled.
     pub config: &'a Config,
+    /// The data that it was built from.
+    pub data: &'a Data,
     /// The workspace root relative to the repository root.
     pub workspace: &'a str,
 }
@@ -48,10 +52,10 @@ impl Patch {
             }))
         });
 
-        let unknown: Vec<_> = unknown
-            .into_iter()
-            .filter(|change| context.is_product(change))
-            .collect();
+        let omitted = context.files_of_omitted_packages();
+        let is_wanted =
+            |change: &&Change| !omitted.contains(&change.path) && context.is_product(change);
+        let unknown: Vec<_> = unknown.into_iter().filter(is_wanted).collect();
         let locations: Vec<_> = unknown
             .iter()
             .map(|change| context.location(&change.path))
@@ -130,6 +134,19 @@ impl PatchContext<'_> {
             })
         });
         changes.collect()
+    }
+
+    fn files_of_omitted_packages(&self) -> HashSet<String> {
+        let packages = self.data.packages.iter().map(|counted| &counted.package);
+        let omitted = packages.filter(|package| self.scope.omits_package(package));
+        let crates = omitted.filter_map(|package| package.rust.as_ref());
+        crates
+            .flat_map(|info| {
+                info.files
+                    .iter()
+                    .map(|file| join(&info.workspace, &file.path))
+            })
+            .collect()
     }
 
     fn location(&self, path: &str) -> String {

@@ -62,7 +62,7 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
     let selected = workspace.selected(&cargo).into_iter().map(|package| package.name.to_string());
     let dependencies = workspace.metadata.packages.iter().filter(|package| any_names(&args.build.dep_coverage, &package.name));
     let mut packages: Vec<_> = selected.chain(dependencies.map(|package| package.name.to_string())).collect();
-    packages.retain(|name| !any_names(&args.exclude_from_report, name));
+    let omitted_packages = packages.extract_if(.., |name| any_names(&args.exclude_from_report, name)).collect();
     args.exclude_from_test.iter().for_each(|spec| cargo.push(&["--exclude", spec]));
     if args.ignore_run_fail && runner != Runner::Run && !cargo.has("--no-fail-fast") {
         cargo.push(&["--no-fail-fast"]);
@@ -113,7 +113,7 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
     if args.no_report {
         return Ok(ExitCode::SUCCESS);
     }
-    report::run(&args.report, &context(workspace, Vec::new(), &args.select, args.ignore_run_fail))
+    report::run(&args.report, &Context { omitted_packages, ..context(workspace, Vec::new(), &args.select, args.ignore_run_fail) })
 }
 
 /// `cargo cover build`.
@@ -149,17 +149,18 @@ pub fn report_again(args: &ReportAgainArgs, cargo: &CargoArgs) -> Result<ExitCod
         "there is no coverage data in {}; run `cargo cover` first",
         workspace.cover_dir.display()
     );
-    report_on_packages(&args.report, &context, &|name| {
+    report_on_packages(&args.report, context, &|name| {
         (!cargo.has("--package") || any_names(cargo.values("--package"), name))
             && !any_names(cargo.values("--exclude"), name)
             && !any_names(&args.exclude_from_report, name)
     })
 }
 
-fn report_on_packages(args: &ReportArgs, context: &Context, is_wanted: &dyn Fn(&str) -> bool) -> Result<ExitCode> {
-    let mut data = args.read(&context.inputs, &context.read_options)?;
-    data.packages.retain(|counted| is_wanted(&counted.package.module));
-    report::run_on(args, context, data)
+fn report_on_packages(args: &ReportArgs, mut context: Context, is_wanted: &dyn Fn(&str) -> bool) -> Result<ExitCode> {
+    let data = args.read(&context.inputs, &context.read_options)?;
+    let names = data.packages.iter().map(|counted| &counted.package.module);
+    context.omitted_packages = names.filter(|name| !is_wanted(name)).cloned().collect();
+    report::run_on(args, &context, data)
 }
 
 /// With no `inputs`, the last run's data, which is compared with the run before.
@@ -173,6 +174,7 @@ fn context(workspace: &Workspace, inputs: Vec<PathBuf>, select: &SelectArgs, ign
         workspace_root: workspace.root.clone(),
         extra_source_dirs: packages.chain([workspace.repository().to_owned(), workspace.plain_dir.clone()]).filter(|it| it.exists()).collect(),
         default_output_dir: workspace.cover_dir.clone(),
+        omitted_packages: Vec::new(),
         config: workspace.config.clone(),
         ignore_run_fail,
     }
