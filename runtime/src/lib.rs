@@ -46,6 +46,8 @@ mod constructors;
 mod control;
 mod digest;
 pub mod format;
+#[allow(clippy::crate_in_macro_def, reason = "the counters are the calling crate's")]
+mod forms;
 mod probe;
 mod registry;
 #[cfg(not(cover_injected))]

@@ -6,7 +6,7 @@ macro_rules! sources {
 
 /// Each file's path below `src`, and its text.
 pub const SOURCES: &[(&str, &str)] = sources! {
-    "archive.rs" "bare.rs" "constructors.rs" "control.rs" "digest.rs" "lib.rs" "probe.rs"
+    "archive.rs" "bare.rs" "constructors.rs" "control.rs" "digest.rs" "forms.rs" "lib.rs" "probe.rs"
     "registry.rs" "text.rs"
     "format/args.rs" "format/counters.rs" "format/live.rs" "format/meta.rs" "format/mod.rs"
     "hosted/blocks.rs" "hosted/files.rs" "hosted/mod.rs" "hosted/program.rs" "hosted/settings.rs"

@@ -59,7 +59,6 @@ pub(super) fn cfg(settings: &Settings, invocation: &Invocation) -> Result<Cfg, E
 pub(super) fn runtime(settings: &Settings, invocation: &Invocation, package_path: &str) -> Result<Runtime, Error> {
     let mut options = invocation.target_options();
     options.extend(settings.flavor.count.then(|| "--cfg=cover_count".to_owned()));
-    options.extend(std::env::var("PV").map(|v| format!("--cfg=cover_v{v}")));
     options.extend(settings.flavor.private_runtimes.then(|| format!("-Cmetadata={}", short_digest(package_path))));
     let (directory, _lock) = cache(settings, &options)?;
     let key = directory.file_name().unwrap_or_default().to_string_lossy();

@@ -1,0 +1,120 @@
+//! What `hit!(slot)` expands to, for each mode and machine. `hit!(at slot)` takes a variable.
+//!
+//! Assembly is used where we have it, because an unoptimised build makes it three instructions and
+//! an optimised one inlines around it as if it were one. It is sound where a `static mut` is not:
+//! Rust code sees the slots only as atomics, and to those the assembly is one more writer, like
+//! another process on the same mapping. That is also why it may say `nomem`.
+
+/// Keeps the items that follow the first predicate that holds.
+macro_rules! first_of {
+    ($test:meta => { $($item:item)* } $($rest:tt)*) => {
+        $(#[cfg($test)] #[doc(hidden)] #[macro_export] $item)*
+        #[cfg(not($test))]
+        first_of! { $($rest)* }
+    };
+    () => {};
+}
+
+first_of! {
+    all(cover_count, cover_unstable, any(target_os = "linux", target_os = "macos")) => {
+        // Exact counts come from a block of slots for each thread.
+        #[allow_internal_unstable(thread_local)]
+        macro_rules! define_thread_slots {
+            () => {
+                #[thread_local]
+                pub static mut THREAD: usize = 0;
+                fn set_thread_slots(address: usize) {
+                    // SAFETY: only this thread can name it, and no reference to it is ever made.
+                    unsafe { THREAD = address }
+                }
+            };
+        }
+        macro_rules! hit {
+            (at $slot:expr) => { $crate::hit!(@ $slot, 0, + 8 * $slot) };
+            (@ $slot:expr, $constant:literal, $($offset:tt)*) => {
+                // SAFETY: `THREAD` is 0 or this thread's slots, and the instrumenter names only
+                // slots that the crate has.
+                unsafe {
+                    match crate::__cover::THREAD {
+                        0 => $crate::private::count_without_block(&crate::__cover::CRATE, $slot),
+                        __cover_block => $crate::increment!(__cover_block $($offset)*, $constant),
+                    }
+                }
+            };
+            ($slot:literal) => { $crate::hit!(@ $slot, $slot,) };
+        }
+    }
+    all(not(cover_count), target_os = "linux", target_arch = "x86_64", target_pointer_width = "64") => {
+        macro_rules! define_thread_slots {
+            () => { fn set_thread_slots(_: usize) {} };
+        }
+        // The store is kept after the function, so that a set flag costs one branch that is not
+        // taken. The slots start on a page, so their address ends in a zero byte; comparing with
+        // that register rather than with 0 lets the processor fuse the two instructions.
+        macro_rules! hit {
+            (at $slot:expr) => { $crate::hit!(@ "0", &raw const crate::__cover::SLOTS.0[$slot], 0) };
+            (@ $zero:literal, $base:expr, $offset:literal) => {
+                // SAFETY: the instrumenter names only slots that the crate has; see the module.
+                unsafe {
+                    $crate::private::core::arch::asm!(
+                        $crate::private::core::concat!("cmp byte ptr [{0} + {1}], ", $zero),
+                        "je 3f\n2:\n.subsection 1\n3: mov byte ptr [{0} + {1}], 1\njmp 2b\n.previous",
+                        in(reg) $base,
+                        const $offset,
+                        options(nomem, nostack),
+                    )
+                }
+            };
+            ($slot:literal) => { $crate::hit!(@ "{0:l}", &raw const crate::__cover::SLOTS, $slot) };
+        }
+    }
+    all(not(cover_count), unix, target_arch = "aarch64") => {
+        macro_rules! define_thread_slots {
+            () => { fn set_thread_slots(_: usize) {} };
+        }
+        macro_rules! hit {
+            (at $slot:expr) => {
+                // SAFETY: the address is that of a slot; see the module.
+                unsafe {
+                    $crate::private::core::arch::asm!(
+                        "ldrb {1:w}, [{0}]\ncbnz {1:w}, 2f\nmov {1:w}, #1\nstrb {1:w}, [{0}]\n2:",
+                        in(reg) &raw const crate::__cover::SLOTS.0[$slot],
+                        out(reg) _,
+                        options(nomem, nostack, preserves_flags),
+                    )
+                }
+            };
+            ($slot:literal) => { $crate::hit!(at $slot) };
+        }
+    }
+    all() => {
+        macro_rules! define_thread_slots {
+            () => { fn set_thread_slots(_: usize) {} };
+        }
+        macro_rules! hit {
+            (at $slot:expr) => { $crate::private::count_shared(crate::__cover::CRATE.slot($slot)) };
+            ($slot:literal) => { $crate::hit!(at $slot) };
+        }
+    }
+}
+
+first_of! {
+    target_arch = "x86_64" => {
+        // A signal handler cannot split one instruction, and no other thread writes the slot, so
+        // it needs no `lock` prefix.
+        macro_rules! increment {
+            ($block:expr, $slot:literal) => {
+                $crate::private::core::arch::asm!(
+                    "inc qword ptr [{} + 8 * {}]", in(reg) $block, const $slot, options(nomem, nostack),
+                )
+            };
+        }
+    }
+    all() => {
+        macro_rules! increment {
+            ($block:expr, $slot:literal) => {
+                $crate::private::count_shared(&*($block as *const $crate::private::Slot).add($slot))
+            };
+        }
+    }
+}
