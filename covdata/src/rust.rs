@@ -12,6 +12,8 @@ pub struct CrateInfo {
     pub target: String,
     /// The Cargo features that were on, sorted.
     pub features: Vec<String>,
+    /// Whether decisions were recorded, which tells a crate without any from a build without `--mcdc`.
+    pub mcdc: bool,
     /// Every file of the crate, including those without counters and those that `cfg` removed.
     pub files: Vec<SourceFile>,
 }

@@ -19,6 +19,10 @@ trait Kind: Copy + PartialEq + 'static {
     const CODES: &[Self];
 }
 
+impl Kind for bool {
+    const CODES: &[Self] = &[false, true];
+}
+
 impl Kind for SkipKind {
     const CODES: &[Self] = &[
         Self::Test,
@@ -110,6 +114,7 @@ impl<'a, O: Output> Writer<'a, '_, O> {
         self.text(&info.workspace);
         self.text(&info.target);
         self.list(&info.features, |writer, feature| writer.text(feature));
+        self.kind(info.mcdc);
         self.list(&info.files, |writer, file| {
             writer.text(&file.path);
             writer.out.put(&file.hash.0);
@@ -255,6 +260,7 @@ fn crate_info(cursor: &mut Cursor, strings: &Strings) -> Decoded<CrateInfo> {
         workspace: strings.next_text(cursor)?,
         target: strings.next_text(cursor)?,
         features: cursor.list(|cursor| strings.next_text(cursor))?,
+        mcdc: kind(cursor)?,
         files: cursor.list(|cursor| {
             let mut line = 0;
             Ok(SourceFile {

@@ -209,6 +209,7 @@ impl Unit<'_> {
             workspace: flavor.workspace_in_repository.clone(),
             target: invocation.value("--target").or(host).unwrap_or_default().to_owned(),
             features: self.options.cfg.features(),
+            mcdc: flavor.mcdc,
             files: Vec::new(),
         };
         if sources.files.iter().all(|file| file.name.is_none()) {

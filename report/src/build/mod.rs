@@ -125,6 +125,9 @@ fn unite(data: &Data, entry: &Entry, builds: &[Build], source: Source) -> File {
             &package.path
         }
     });
+    let mut crates = builds
+        .iter()
+        .flat_map(|build| &data.packages[build.package].package.rust);
     File {
         path: entry.place.path.clone(),
         recorded_path: entry.recorded_path.into(),
@@ -134,6 +137,7 @@ fn unite(data: &Data, entry: &Entry, builds: &[Build], source: Source) -> File {
         functions: functions.into_values().collect(),
         lines: Vec::new(),
         skips: skips::unite(builds),
+        mcdc: crates.any(|info| info.mcdc),
         totals: Default::default(),
     }
 }

@@ -172,9 +172,14 @@ fn under(gate: &str, files: &[&File], metric: Metric, least: Percent) -> Option<
             [],
         ));
     }
-    if metric == Metric::Mcdc && sum(files, metric).total == 0 {
-        let message = "the data holds no measured decision; record it with --mcdc";
-        return Some(Failure::new(gate, message.into(), []));
+    if metric == Metric::Mcdc && files.iter().any(|file| !file.mcdc) {
+        let message = "some code has no condition vectors; record all of it with --mcdc";
+        let unrecorded = files.iter().filter(|file| !file.mcdc);
+        return Some(Failure::new(
+            gate,
+            message.into(),
+            unrecorded.map(|file| file.path.clone()),
+        ));
     }
     let things = if metric == Metric::Mcdc {
         "conditions"

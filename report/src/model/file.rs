@@ -26,6 +26,8 @@ pub struct File {
     pub lines: Vec<Line>,
     /// The code that no build measured, by start.
     pub skips: Vec<Skip>,
+    /// Whether any build of it recorded decisions for MC/DC.
+    pub mcdc: bool,
     /// Its figures.
     pub totals: Totals,
 }
