@@ -39,9 +39,11 @@ cases! {
     allocator_lifecycle async_await cfg_attributes closures coercions
     const_eval constant_conditions crate_types diverging doctests_2021
     doctests_2024 drop_order_2021 drop_order_2024 ecosystem edition_2015
-    edition_2018 exclusions expected_lints fork_threads generics
-    includes inspecting_macros let_chains lifetime_extension low_level
-    macro_arguments macro_bodies match_guards module_paths no_std_shadowing
-    proc_macros process_exits source_columns source_locations strict_lints
-    syntax_corners text_encoding try_operator unwinding workspace_features
+    edition_2018 exclusion_spellings exclusions expected_lints fork_threads
+    generics includes inspecting_macros let_chains lifetime_extension
+    low_level macro_arguments macro_bodies macro_wrappers match_guards
+    member_in_compiler module_paths nested_cargo no_std_shadowing outside_members
+    proc_macros process_exits reported_bugs signal_handlers source_columns
+    source_locations strict_lints syntax_corners text_encoding try_operator
+    two_dylibs unwinding workspace_features
 }

@@ -1,0 +1,5 @@
+pub mod child;
+
+pub fn id() -> u8 {
+    3 //~ 1
+}

@@ -1,0 +1,3 @@
+fn main() {
+    assert_eq!(shared::double(1), 2);
+}

@@ -1,0 +1,4 @@
+#![deny(warnings)]
+pub fn through() -> u8 {
+    base::three!() //~ none
+}

@@ -1,0 +1,3 @@
+fn main() {
+    untested::id(); //~ miss
+}

@@ -1,0 +1,3 @@
+pub fn id() -> u8 {
+    inner::one() //~ 1
+}
