@@ -1,22 +1,14 @@
 //! Each project in `testdata/hazards` keeps its meaning and is counted as its marks say.
 
-use crate::marks::Lcov;
-use crate::project::{Project, finish, testdata};
+use crate::project::{Project, testdata};
 
 fn check(case: &str) {
-    let project = Project::copy_of(&format!("hazards/{case}"));
-    // A case may keep its workspace in a subdirectory, to have members outside it.
-    let workspace = [project.root.join("workspace"), project.root.clone()].into_iter().find(|it| it.exists()).unwrap();
-    // Only a statement that begins its line keeps its columns; `columns_of_statements` checks that.
-    let allowance = if case == "source_columns" { "--ignore-run-fail" } else { "" };
+    let mut project = Project::copy_of(&format!("hazards/{case}"));
+    let top = project.root.clone();
+    project.enter_workspace();
     for (flags, has_counts) in [("--mode set", false), ("--mode count", true), ("--mode count --mcdc", true)] {
-        let mut command = project.cover_command(&format!("--workspace --strict --lcov {flags} {allowance}"));
-        let lcov = Lcov::parse(&finish(command.current_dir(&workspace)).expect(0).stdout);
-        let mut problems = lcov.mismatches(&project.root, &workspace, has_counts);
-        if case == "source_columns" {
-            // Its test stops at the first column that has moved, before it calls the last function.
-            problems.retain(|problem| !problem.ends_with("got miss") && !problem.ends_with("got miss branches 0/4"));
-        }
+        let lcov = project.lcov(&format!("--workspace --strict {flags}"));
+        let problems = lcov.mismatches(&top, &project.root, has_counts);
         assert!(problems.is_empty(), "with {flags}:\n{}", problems.join("\n"));
     }
 }

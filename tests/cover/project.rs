@@ -91,6 +91,19 @@ impl Project {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
+    /// A fixture may keep its workspace in a subdirectory, to have members outside it.
+    pub fn enter_workspace(&mut self) {
+        if self.root.join("workspace").exists() {
+            self.root.push("workspace");
+        }
+    }
+
+    pub fn commit_all(&self) {
+        for arguments in ["init --quiet", "add --force src", "-c user.name=test -c user.email=test@example.com commit --quiet --message=all"] {
+            finish(&mut self.command("git", arguments)).expect(0);
+        }
+    }
+
     /// A directory outside the project.
     pub fn outside(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
