@@ -6,9 +6,10 @@ fn check(case: &str) {
     let mut project = Project::copy_of(&format!("hazards/{case}"));
     let top = project.root.clone();
     project.enter_workspace();
-    for (flags, has_counts) in [("--mode set", false), ("--mode count", true), ("--mode count --mcdc", true)] {
+    let modes = std::env::var("COVER_TEST_MODES");
+    for flags in modes.as_deref().unwrap_or("--mode set,--mode count,--mode count --mcdc").split(',') {
         let lcov = project.lcov(&format!("--workspace --strict {flags}"));
-        let problems = lcov.mismatches(&top, &project.root, has_counts);
+        let problems = lcov.mismatches(&top, &project.root, flags.contains("count"));
         assert!(problems.is_empty(), "with {flags}:\n{}", problems.join("\n"));
     }
 }
@@ -33,9 +34,9 @@ cases! {
     doctests_2024 drop_order_2021 drop_order_2024 ecosystem edition_2015
     edition_2018 exclusion_spellings exclusions expected_lints fork_threads
     generics includes inspecting_macros let_chains lifetime_extension
-    low_level macro_arguments macro_bodies macro_wrappers match_guards
-    member_in_compiler module_paths nested_cargo no_std_shadowing outside_members
-    proc_macros process_exits reported_bugs signal_handlers source_columns
-    source_locations strict_lints syntax_corners text_encoding try_operator
-    two_dylibs unwinding workspace_features
+    low_level macro_arguments macro_bodies macro_tokens macro_wrappers
+    match_guards member_in_compiler module_paths nested_cargo no_std_shadowing
+    outside_members proc_macros process_exits reported_bugs signal_handlers
+    source_columns source_locations strict_lints syntax_corners text_encoding
+    try_operator two_dylibs unwinding workspace_features
 }

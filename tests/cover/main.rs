@@ -4,9 +4,11 @@
 mod builds;
 mod commands;
 mod deployed;
+mod fleet;
 mod generated;
 mod hazards;
 mod marks;
 mod project;
 mod real_go;
 mod safety_net;
+mod targets;

@@ -53,8 +53,8 @@ impl Walker<'_> {
             let next = self.source.word(self.source.token_at(bytes.end));
             transcriber.repeat_together(&[bytes.start, then_bytes.start, keyword.unwrap_or(bytes.start), bytes.end - 1])
                 && next != "$"
-                && self.is_written_out(then.syntax())
-                && !matches!(&otherwise, Some(ast::ElseBranch::Block(block)) if !self.is_written_out(block.syntax()))
+                && self.is_written_out(&then)
+                && !matches!(&otherwise, Some(ast::ElseBranch::Block(block)) if !self.is_written_out(block))
         });
         if !is_whole {
             return self.operands(expression.syntax());
@@ -83,7 +83,7 @@ impl Walker<'_> {
             return self.operands(expression.syntax());
         };
         let (keyword, end) = (self.token_bytes(&keyword), self.outer_bytes(body.syntax()).end);
-        if !self.is_written_out(body.syntax()) || !self.repeat_together(&[keyword.start, end - 1]) {
+        if !self.is_written_out(&body) || !self.repeat_together(&[keyword.start, end - 1]) {
             return self.operands(expression.syntax());
         }
         let decision = Decision::of(self, &condition);

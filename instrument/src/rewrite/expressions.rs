@@ -107,7 +107,7 @@ impl Walker<'_> {
         self.region(&self.bytes(body.syntax()), kind, unit);
         if let ast::Expr::BlockExpr(block) = body
             && runs_at_once(block)
-            && self.is_written_out(block.syntax())
+            && self.is_written_out(block)
         {
             return self.block(block, Some((unit, code)));
         }

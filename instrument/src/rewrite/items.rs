@@ -107,7 +107,7 @@ impl Walker<'_> {
     }
 
     fn function_item(&mut self, function: &ast::Fn, name: &str) {
-        let Some(body) = function.body().filter(|body| self.is_written_out(body.syntax())) else { return };
+        let Some(body) = function.body().filter(|body| self.is_written_out(body)) else { return };
         let (bytes, body_bytes) = (self.bytes(function.syntax()), self.bytes(body.syntax()));
         if self.has_errors(&body_bytes) {
             self.skip_as(Some(Reason::new(SkipKind::NotMeasured, "its syntax is not known to the parser")));

@@ -5,7 +5,7 @@ use super::source::Bytes;
 use super::transcriber::{Repairs, Transcriber};
 use super::walker::{Parsed, Walker};
 use covdata::{FunctionKind, SkipKind};
-use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
+use ra_ap_syntax::{AstNode, SyntaxKind, ast};
 use std::rc::Rc;
 
 /// The most parses spent on finding what a body's fragments stand for.
@@ -65,7 +65,7 @@ impl Walker<'_> {
         let mut best = parse(&transcriber.as_rust(self.source, bytes, &repairs));
         let (mut attempts, mut given_up) = (0, 0);
         while let Some(&error) = best.errors.iter().find(|&&error| error >= given_up).filter(|_| attempts < MAX_ATTEMPTS) {
-            let changes = transcriber.suspects(error).flat_map(|suspect| ["", "+", "{}", "x;"].map(|text| (suspect, text)));
+            let changes = transcriber.repairs_near(error);
             let repaired = changes.map(|(suspect, text)| {
                 attempts += 1;
                 let mut changed = repairs.clone();
@@ -80,11 +80,15 @@ impl Walker<'_> {
         best
     }
 
-    /// Whether a block's braces are in the text, rather than those of a macro's argument.
-    pub fn is_written_out(&self, block: &SyntaxNode) -> bool {
-        let list = block.children().find(|child| child.kind() == SyntaxKind::STMT_LIST);
-        let start = self.outer_bytes(list.as_ref().unwrap_or(block)).start;
-        self.source.text.as_bytes().get(start) != Some(&b'$')
+    /// Whether a block's braces are in the text, rather than a macro's argument, and surely a block's.
+    pub fn is_written_out(&self, block: &ast::BlockExpr) -> bool {
+        if self.scope.transcriber.is_none() {
+            return true;
+        }
+        // After `$($header)*`, braces that seem to stand alone may be those of an item.
+        let stands_alone = block.syntax().parent().is_some_and(|it| matches!(it.kind(), SyntaxKind::EXPR_STMT | SyntaxKind::STMT_LIST));
+        let first = self.source.token_at(block.stmt_list().map_or(0, |list| self.outer_bytes(list.syntax()).start));
+        self.source.word(first) != "$" && !(stands_alone && ["*", "+", "?"].contains(&self.source.word(first.wrapping_sub(1))))
     }
 
     /// Whether text added at all these places would be expanded equally often.

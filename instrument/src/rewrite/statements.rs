@@ -13,7 +13,7 @@ pub(super) type Entry = (u32, Vec<Piece>);
 impl Walker<'_> {
     /// Walks a block. Its first statement shares the unit of `entry`.
     pub fn block(&mut self, block: &ast::BlockExpr, entry: Option<Entry>) {
-        let Some(list) = block.stmt_list().filter(|list| self.is_written_out(list.syntax())) else { return };
+        let Some(list) = block.stmt_list().filter(|_| self.is_written_out(block)) else { return };
         let running = entry.map(|(unit, code)| {
             let after_opening = own_attributes(list.syntax()).last().map(|last| self.outer_bytes(&last).end);
             let after_opening = after_opening.unwrap_or(self.outer_bytes(list.syntax()).start + 1);
@@ -100,7 +100,7 @@ impl Walker<'_> {
             let binds_all = matches!(declaration.pat()?, ast::Pat::IdentPat(_));
             return (is_quiet && binds_all && !in_macro).then_some(unit);
         };
-        if !(is_certain && self.is_written_out(otherwise.syntax()) && self.repeat_together(&[bytes.start, bytes.end - 1])) {
+        if !(is_certain && self.is_written_out(&otherwise) && self.repeat_together(&[bytes.start, bytes.end - 1])) {
             self.block(&otherwise, None);
             return None;
         }
@@ -115,9 +115,9 @@ impl Walker<'_> {
     pub fn loose_statements(&mut self, list: &SyntaxNode) {
         let code: Vec<_> = list.children().filter(|node| node.kind() != ATTR && !is_item(node)).collect();
         let is_plain_statement = |node: &SyntaxNode| {
-            let start = self.outer_bytes(node).start;
+            let bytes = self.outer_bytes(node);
             let could_be_item = node.first_child().is_some_and(|child| child.kind() == MACRO_EXPR)
-                || self.scope.transcriber.as_ref().is_some_and(|body| body.is_unknown_token(start));
+                || self.scope.transcriber.as_ref().is_some_and(|body| body.has_fragment_at_edge(&bytes));
             node.kind() == LET_STMT || node.kind() == EXPR_STMT && code.len() > 1 && !could_be_item
         };
         if code.iter().any(is_plain_statement) {

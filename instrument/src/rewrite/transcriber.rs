@@ -87,11 +87,25 @@ impl Transcriber {
         text
     }
 
-    /// The starts of the fragments nearest before and after a syntax error.
-    pub fn suspects(&self, error: usize) -> impl Iterator<Item = usize> {
+    /// What else the fragments nearest to a syntax error could be, with where each starts.
+    pub fn repairs_near(&self, error: usize) -> impl Iterator<Item = (usize, &'static str)> {
         let after = self.fragments.partition_point(|fragment| fragment.bytes.start < error);
-        let nearest = after.saturating_sub(2)..self.fragments.len().min(after + 1);
-        self.fragments[nearest].iter().rev().map(|fragment| fragment.bytes.start)
+        let nearest = &self.fragments[after.saturating_sub(2)..self.fragments.len().min(after + 1)];
+        nearest.iter().rev().flat_map(|fragment| {
+            // One that is always there may be a keyword; without it a struct could pass for a block.
+            let innermost = self.repetition_at(fragment.bytes.start).map(|index| &self.repetitions[index]);
+            let may_be_absent = innermost.is_some_and(|it| it.inner.len() <= fragment.bytes.len() + 2);
+            let is_token = fragment.kind == "tt";
+            let options = [("", may_be_absent), ("+", is_token), ("{}", is_token)];
+            options.into_iter().filter(|(_, fits)| *fits).map(|(text, _)| (fragment.bytes.start, text))
+        })
+    }
+
+    /// Whether `bytes` begin or end in a fragment.
+    pub fn has_fragment_at_edge(&self, bytes: &Bytes) -> bool {
+        let fragments = self.fragments_in(bytes);
+        fragments.first().is_some_and(|first| first.kind == "tt" && first.bytes.start == bytes.start)
+            || fragments.last().is_some_and(|last| last.bytes.end == bytes.end)
     }
 
     fn fragments_in(&self, bytes: &Bytes) -> &[Fragment] {
@@ -134,7 +148,7 @@ impl Transcriber {
             let opens = self.repetitions.iter().enumerate().find(|(_, it)| it.inner.start == previous);
             let closes = self.repetitions.iter().find(|it| it.outer.end == previous);
             let is_prefix = |it: &&Repetition| !source.text[it.inner.clone()].trim_end().ends_with([';', '}']);
-            start = match (fragment.filter(|it| it.kind == "tt"), opens, closes.filter(is_prefix)) {
+            start = match (fragment.filter(|it| !["item", "stmt", "block"].contains(&&*it.kind)), opens, closes.filter(is_prefix)) {
                 (Some(fragment), ..) => fragment.bytes.start,
                 (_, Some((index, opened)), _) if Some(index) != home => opened.outer.start,
                 (.., Some(closed)) => closed.outer.start,

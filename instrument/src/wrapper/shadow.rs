@@ -53,6 +53,7 @@ impl Shadow {
                         (Entry::Link(self.path_of(&target)), target)
                     };
                     self.directories.entry(std::mem::replace(&mut real, resolved)).or_default().insert(name.to_owned(), entry);
+                    self.directories.entry(real.clone()).or_default();
                 }
                 root => real.push(root),
             }
