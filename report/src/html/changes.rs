@@ -5,6 +5,7 @@ use super::listing::Listing;
 use super::names::FilePages;
 use crate::model::{FileChange, LineRange, PatchFile, PatchState, Ratio, line_ranges};
 use askama::Template;
+use askama::filters::HtmlSafe;
 use std::cmp::Reverse;
 
 /// The lines shown on each side of an uncovered one.
@@ -28,6 +29,8 @@ pub struct Section<'a> {
     /// Whether some uncovered lines are in no excerpt for lack of room.
     out_of_room: bool,
 }
+
+impl HtmlSafe for Section<'_> {}
 
 struct Patched<'a> {
     patch: &'a PatchFile,

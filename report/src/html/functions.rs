@@ -5,6 +5,7 @@ use super::names::FilePages;
 use super::{Site, Tab};
 use crate::model::{File, Function, Language, RegionKind, Totals};
 use askama::Template;
+use askama::filters::HtmlSafe;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 
@@ -65,6 +66,8 @@ pub struct Table<'a> {
     pub site: &'a Site<'a>,
     pub rows: Vec<Row<'a>>,
 }
+
+impl HtmlSafe for Table<'_> {}
 
 #[derive(Template)]
 #[template(path = "functions.html")]

@@ -6,6 +6,7 @@ use crate::model::{Mode, Source};
 use crate::provenance::{self, few};
 use crate::unused::Unused;
 use askama::Template;
+use askama::filters::HtmlSafe;
 use std::collections::BTreeSet;
 
 /// The most rows that a section has on the front page.
@@ -19,6 +20,8 @@ struct Tree<'a> {
     site: &'a Site<'a>,
     rows: Vec<Row<'a>>,
 }
+
+impl HtmlSafe for Tree<'_> {}
 
 impl Tree<'_> {
     fn is_cut(&self) -> bool {
@@ -60,6 +63,8 @@ pub struct UnusedSection<'a> {
     pub unused: &'a Unused<'a>,
     pub limit: usize,
 }
+
+impl HtmlSafe for UnusedSection<'_> {}
 
 impl UnusedSection<'_> {
     fn is_whole_page(&self) -> bool {

@@ -8,8 +8,12 @@ use crate::mcdc::Verdict;
 use crate::model::{File, LineRange, Mode, Skip, SkipKind, line_ranges};
 use crate::words::skip_kind;
 use askama::Template;
+use askama::filters::HtmlSafe;
 use std::collections::BTreeMap;
 use std::fmt;
+
+/// The most bytes of code and note that share a line.
+const ROOM_IN_LINE: usize = 100;
 
 /// How a line is drawn. Each state has a symbol, so none depends on colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +162,8 @@ pub struct Lines<'a> {
     pages: Option<&'a FilePages>,
 }
 
+impl HtmlSafe for Lines<'_> {}
+
 impl<'a> Listing<'a> {
     /// `None` if the file has no text that its coverage applies to.
     pub fn new(site: &Site, file: &'a File) -> Option<Self> {
@@ -211,8 +217,17 @@ impl<'a> Listing<'a> {
         self.reasons.get(&line)
     }
 
-    fn notes(&self, line: u32) -> &[Note] {
-        self.notes.get(&line).map_or(&[], Vec::as_slice)
+    /// The note that fits beside a line, and those that go below it.
+    fn notes(&self, line: u32) -> (Option<(State, &str)>, &[Note]) {
+        let notes = self.notes.get(&line).map_or(&[][..], Vec::as_slice);
+        match notes {
+            [Note::Sentence(state, words), rest @ ..]
+                if self.painted.length(line) + words.len() <= ROOM_IN_LINE =>
+            {
+                (Some((*state, words)), rest)
+            }
+            _ => (None, notes),
+        }
     }
 
     /// How many lines of code are in `state`, unless nothing is drawn in it.

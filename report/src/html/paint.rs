@@ -92,6 +92,11 @@ impl<'a> Painted<'a> {
         (start..code, code..start + text.len())
     }
 
+    /// The length of a line in bytes.
+    pub fn length(&self, line: u32) -> usize {
+        self.text.line(line).len()
+    }
+
     /// A line as markup.
     pub fn code(&self, line: u32) -> Code<'_> {
         Code {

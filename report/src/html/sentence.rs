@@ -1,6 +1,7 @@
 //! The model's sentences as markup.
 
 use askama::Template;
+use askama::filters::HtmlSafe;
 
 /// A sentence that quotes at most one piece of code, which may itself hold backticks.
 #[derive(Template)]
@@ -13,6 +14,8 @@ pub struct Sentence<'a> {
     code: Option<&'a str>,
     after: &'a str,
 }
+
+impl HtmlSafe for Sentence<'_> {}
 
 impl<'a> Sentence<'a> {
     pub fn new(words: &'a str) -> Self {
