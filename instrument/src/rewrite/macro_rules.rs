@@ -17,7 +17,8 @@ impl Walker<'_> {
         let rules = self.source.inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
         self.note_shadowing(name);
         self.plan.macro_digests.push(self.digest(name, rules.clone()));
-        let private_name = (!is_exported).then(|| Rc::from(name));
+        // A macro around the definition may export it.
+        let private_name = (!is_exported && self.scope.site.is_none()).then(|| Rc::from(name));
         self.note_macro_uses(private_name.clone(), rules.clone());
         self.scope.path = format!("{}{name}!::", self.scope.path).into();
         for rule in self.source.split(rules, ";") {

@@ -116,7 +116,7 @@ impl Walker<'_> {
         let code: Vec<_> = list.children().filter(|node| node.kind() != ATTR && !is_item(node)).collect();
         let is_plain_statement = |node: &SyntaxNode| {
             let bytes = self.outer_bytes(node);
-            let could_be_item = node.first_child().is_some_and(|child| child.kind() == MACRO_EXPR)
+            let could_be_item = node.first_child().is_some_and(|child| matches!(child.kind(), MACRO_EXPR | BLOCK_EXPR))
                 || self.scope.transcriber.as_ref().is_some_and(|body| body.has_fragment_at_edge(&bytes));
             node.kind() == LET_STMT || node.kind() == EXPR_STMT && code.len() > 1 && !could_be_item
         };

@@ -96,7 +96,7 @@ impl Transcriber {
             let innermost = self.repetition_at(fragment.bytes.start).map(|index| &self.repetitions[index]);
             let may_be_absent = innermost.is_some_and(|it| it.inner.len() <= fragment.bytes.len() + 2);
             let is_token = fragment.kind == "tt";
-            let options = [("", may_be_absent), ("+", is_token), ("{}", is_token)];
+            let options = [("", may_be_absent), ("+", is_token), ("{}", is_token && !may_be_absent)];
             options.into_iter().filter(|(_, fits)| *fits).map(|(text, _)| (fragment.bytes.start, text))
         })
     }

@@ -28,10 +28,33 @@ macro_rules! with_header {
     };
 }
 
+/// The last braces follow a `where` clause that may be absent.
+macro_rules! bounded {
+    ($name:ident $({$($item:tt)*})* $(where $($bound:tt)*)*) => {
+        nothing!();
+        impl $name $(where $($bound)*)* {
+            $($($item)*)*
+        }
+        nothing!();
+    };
+}
+
+macro_rules! export { ($item:item) => { #[macro_export] $item }; }
+
+export! {
+    macro_rules! four {
+        () => {{
+            let two = 2; //~ 1
+            two + two //~ 1
+        }};
+    }
+}
+
 macro_rules! nothing { ($($t:tt)*) => {}; }
 macro_rules! pass { ($($t:tt)*) => { $($t)* }; }
 
 declare!(pub enum Kind { A, B });
+bounded!(Kind { pub const ZERO: u8 = 0; });
 
 const_unless_tested! {
     pub const fn one() -> u8 {

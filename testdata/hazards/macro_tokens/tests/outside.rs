@@ -1,0 +1,4 @@
+#[test]
+fn exported_by_a_macro() {
+    assert_eq!(macro_tokens::four!(), 4);
+}
