@@ -14,6 +14,35 @@ pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
+    replace(path, false, write)
+}
+
+/// The same, for data whose only other copy is about to be removed: it survives a power cut.
+pub(crate) fn write_durably(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    replace(path, true, write)
+}
+
+/// Makes the names in `dir` survive a power cut, where the system can.
+pub(crate) fn sync_directory(dir: &Path) {
+    let _ = File::open(dir).and_then(|dir| dir.sync_all());
+}
+
+/// Removes a file that another process may have removed first.
+pub(crate) fn remove(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path).map_err(Error::io("remove", path)) {
+        Err(error) if error.is_not_found() => Ok(()),
+        result => result,
+    }
+}
+
+fn replace(
+    path: &Path,
+    durably: bool,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
     let fill = |file: &File| {
         let mut out = BufWriter::with_capacity(1 << 16, file);
         write(&mut out)?;
@@ -36,9 +65,14 @@ pub fn write_atomically(
             file.as_file().set_permissions(metadata.permissions())?;
         }
         fill(file.as_file())?;
-        file.persist(&target)
-            .map(drop)
-            .map_err(|failure| failure.error)
+        if durably {
+            file.as_file().sync_data()?;
+        }
+        file.persist(&target)?;
+        if durably {
+            sync_directory(dir);
+        }
+        Ok(())
     };
     replace().map_err(Error::io("write", path))
 }

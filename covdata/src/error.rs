@@ -44,9 +44,9 @@ pub enum Error {
         /// A file that holds some of the same runs.
         other: PathBuf,
     },
-    /// A selection by host met a merged file that holds that host and others.
-    #[error("{} sums the runs of several hosts, which can no longer be told apart", .0.display())]
-    FoldedHosts(PathBuf),
+    /// A selection met a merged file that holds the chosen host or Go program, and others.
+    #[error("{} sums the runs of several hosts or programs, which can no longer be told apart", .0.display())]
+    Folded(PathBuf),
     /// Some programs count blocks and others count functions.
     #[error("the inputs mix per-block and per-function counters, which cannot be combined")]
     MixedGranularity,
@@ -98,7 +98,7 @@ impl Error {
                 "add the directory that holds the meta file, or skip such files with `--failure-mode all`"
             }
             Self::Overlap { .. } => "leave one of the two out, or merge the original runs again",
-            Self::FoldedHosts(_) => {
+            Self::Folded(_) => {
                 "select by a label instead: RUSTCOVERLABELS=host=NAME keeps hosts apart in merges"
             }
             Self::MixedGranularity => "read the two kinds of data separately",
@@ -122,6 +122,9 @@ pub enum DecodeError {
     /// The content does not match its checksum or hash.
     #[error("damaged: the content does not match its {0}")]
     Mismatch(&'static str),
+    /// An input that is not a directory is not a whole archive either.
+    #[error("truncated or damaged, or neither a directory nor a .tar or .tar.zst bundle")]
+    NotABundle,
     /// A later version of the format.
     #[error("damaged or written by a newer tool: its {what} has version {version}")]
     TooNew {

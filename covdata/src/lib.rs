@@ -2,20 +2,30 @@
 #![allow(dead_code)]
 
 mod atomic;
+mod blob;
 mod codec;
 mod data;
 mod error;
+mod facts;
+mod hits;
 pub mod limits;
+mod lock;
 mod note;
 mod options;
 mod package;
 mod program;
+mod run_file;
 mod rust;
+mod scan;
+mod seal;
+mod select;
+mod source;
 mod suite;
+mod sum;
 mod test;
 
 pub use atomic::write_atomically;
-pub use data::{CountedPackage, Data, Runs, seal};
+pub use data::{CountedPackage, Data, Runs};
 pub use error::{DecodeError, Error};
 pub use note::Note;
 pub use options::{FailureMode, Progress, ReadOptions};
@@ -25,5 +35,6 @@ pub use rust::{
     Branch, BranchKind, Condition, CrateInfo, Decision, FunctionDetail, FunctionKind, Next, Region,
     RegionKind, Skip, SkipKind, SourceFile, SourceHash, is_test_path,
 };
+pub use seal::seal;
 pub use suite::Suite;
 pub use test::{Test, TestKind, Tests};

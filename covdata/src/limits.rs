@@ -47,3 +47,5 @@ pub const BUNDLE_BYTES: Limit = Limit::new(64 << 30, "bytes in one bundle");
 pub const BUNDLE_EXPANSION: Limit = Limit::new(2000, "bytes of content for each byte of a bundle");
 /// The bytes that a bundle may expand to, however small it is.
 pub const BUNDLE_ALLOWANCE: u64 = 256 << 20;
+/// The headers and padding between two entries of a bundle.
+pub const BUNDLE_HEADER_BYTES: Limit = Limit::new(16 << 20, "bytes between two entries");

@@ -34,6 +34,8 @@ pub enum FailureMode {
     Any,
     /// All. Each one that is skipped gets a [`crate::Note::Skipped`].
     All,
+    /// No number is enough: for a caller that wants the list.
+    Never,
 }
 
 /// How far a read has come.

@@ -16,7 +16,7 @@ use cover_runtime::format::{Hash, Output, length_of};
 use md5::{Digest, Md5};
 use std::ops::Range;
 
-const HASH_FIELD: Range<usize> = 16..32;
+pub(crate) const HASH_FIELD: Range<usize> = 16..32;
 
 impl Package {
     /// The package's blob, with its MD5 hash and, for Rust, the extension.
