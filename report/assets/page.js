@@ -99,6 +99,7 @@ async function pick(title, noun, loading, text, draw) {
   input.oninput = null;
   list.replaceChildren();
   dialog.showModal();
+  input.focus();
   try {
     const items = await loading;
     const show = () => {

@@ -32,7 +32,7 @@ function byColumn(column, direction) {
   return (a, b) => {
     if (column === 0) return direction * names.compare(a.text, b.text);
     const [x, y] = [figure(a), figure(b)];
-    return Number(isNaN(x)) - Number(isNaN(y)) || direction * (x - y) || names.compare(a.text, b.text);
+    return Number(isNaN(x)) - Number(isNaN(y)) || direction * (x - y) || 0;
   };
 }
 
@@ -42,7 +42,7 @@ class Listing {
   constructor(section) {
     this.id = section.id;
     this.table = /** @type {HTMLTableElement} */ (one("table", section));
-    this.headers = all("thead th", section);
+    this.headers = /** @type {HTMLTableCellElement[]} */ (all("thead th", section));
     this.inputs = /** @type {HTMLInputElement[]} */ (all(".toolbar input", section));
     this.status = one("output", section);
     this.rows = readRows(this.table);
@@ -62,10 +62,10 @@ class Listing {
     if (isSwitch) input.checked = this.view.get(input.name) === "1";
     else input.value = this.view.get(input.name) ?? "";
     input.oninput = () => this.change(input.name, isSwitch ? String(Number(input.checked)) : input.value);
+    if (isSwitch) return;
     input.onkeydown = (event) => {
       if (event.key === "Escape") input.blur();
-      if (event.key === "Enter") one("tbody a", this.table)?.focus();
-      if (event.key === "Enter") event.preventDefault();
+      if (event.key === "Enter") one("tbody a", this.table)?.click();
     };
   }
 
@@ -106,8 +106,8 @@ class Listing {
     this.draw();
   }
 
-  /** Marks the sorted column, and returns its order; none leaves the rows as they were written.
-   * @returns {((a: Row, b: Row) => number) | undefined} */
+  /** Marks the sorted column, and returns its order.
+   * @returns {(a: Row, b: Row) => number} */
   order() {
     const sort = this.view.get("sort") ?? "";
     const chosen = this.headers.find((header) => header.dataset.sort === sort.replace(/^-/, ""));
@@ -115,16 +115,16 @@ class Listing {
       this.headers.forEach((header) => (header.ariaSort = null));
       chosen.ariaSort = sort.startsWith("-") ? "descending" : "ascending";
     }
-    const column = this.headers.findIndex((header) => header.ariaSort);
-    if (column < 0) return undefined;
-    return byColumn(column, this.headers[column].ariaSort === "ascending" ? 1 : -1);
+    const columns = this.headers.flatMap((header) => Array(header.colSpan).fill(header.ariaSort));
+    const column = columns.findIndex(Boolean);
+    return byColumn(column, columns[column] === "ascending" ? 1 : -1);
   }
 
   draw() {
     const filter = this.view.get("filter") ?? "";
     const [flat, hideCovered] = ["flat", "hide"].map((name) => this.view.get(name) === "1");
     const matches = matcher(filter);
-    const order = this.order() ?? (() => 0);
+    const order = this.order();
     /** @param {Row} row @returns {Row[]} */
     const leaves = (row) => (row.children.length ? row.children.flatMap(leaves) : [row]);
     /** @param {Row} row */

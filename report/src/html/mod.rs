@@ -264,7 +264,7 @@ impl Site<'_> {
     fn address(&self, path: &str, line: u32) -> Option<String> {
         self.report
             .file(path)
-            .filter(|file| file.is_listed())?
+            .filter(|file| tree::has_page(file))?
             .source
             .text()?;
         Some(names::FilePages::new(path).line(line))

@@ -1,7 +1,8 @@
 //! The tree of crates, directories and files.
 
 use super::names::{self, FilePages};
-use crate::model::{File, Language, Report, Source, Totals};
+use crate::model::{File, Language, Report, Skip, Source, Totals};
+use crate::words::skip_kind;
 use std::collections::BTreeMap;
 
 /// The most rows in one page's tree. Deeper levels are left to the pages of their directories.
@@ -36,15 +37,19 @@ pub struct Row<'a> {
 impl<'a> Node<'a> {
     /// The whole report. Several crates each get a node; Go's packages are its directories.
     pub fn root(report: &'a Report, title: &str) -> Self {
-        let packages = report.packages();
-        let is_rust = |file: &File| file.language == Language::Rust;
-        let children = if packages.len() > 1 && report.listed_files().any(is_rust) {
+        let files: Vec<_> = report.files.iter().filter(|file| has_page(file)).collect();
+        let mut packages = BTreeMap::<&str, Vec<&File>>::new();
+        for file in files.iter().filter(|file| file.language == Language::Rust) {
+            packages.entry(&file.package).or_default().push(file);
+        }
+        let has_go = files.iter().any(|file| file.language == Language::Go);
+        let children = if packages.len() > 1 && !has_go {
             let crates = packages
                 .into_iter()
                 .map(|(name, files)| Self::package(name, &files));
             in_ranges(crates.collect(), "")
         } else {
-            entries(&report.listed_files().collect::<Vec<_>>(), 0, "")
+            entries(&files, 0, "")
         };
         Self {
             page: "index.html".into(),
@@ -90,10 +95,12 @@ impl<'a> Node<'a> {
         self.path.strip_suffix(&self.name).unwrap_or_default()
     }
 
-    /// Why the file's lines cannot be shown, in a word or two.
+    /// Why the file has no text or no figures, in a word or two.
     pub fn source_tag(&self) -> Option<&'static str> {
-        match self.file?.source {
-            Source::Current(_) => None,
+        let file = self.file?;
+        match file.source {
+            Source::Current(_) if file.is_listed() => None,
+            Source::Current(_) => skipped_code(file).next().map(|skip| skip_kind(skip.kind)),
             Source::Stale => Some("stale"),
             Source::Missing(_) => Some("no source"),
         }
@@ -137,6 +144,16 @@ impl<'a> Node<'a> {
             }
         }
     }
+}
+
+/// The skips that stand for code, which tests are not.
+fn skipped_code(file: &File) -> impl Iterator<Item = &Skip> {
+    file.skips.iter().filter(|skip| !skip.lines.is_empty())
+}
+
+/// A file that is wholly left out has a page too, to say why.
+pub fn has_page(file: &File) -> bool {
+    file.is_listed() || skipped_code(file).next().is_some()
 }
 
 /// The longest directory that holds all of `files`, which share their first `start` bytes.
