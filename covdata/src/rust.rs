@@ -37,10 +37,11 @@ impl SourceHash {
     /// The MD5 of `text` without its byte order mark and with LF for CRLF.
     pub fn of(text: &str) -> Self {
         let mut digest = Md5::new();
-        let mut lines = text.strip_prefix('\u{feff}').unwrap_or(text).split("\r\n");
+        // Searching for one character is many times faster than for two.
+        let mut lines = text.strip_prefix('\u{feff}').unwrap_or(text).split('\r');
         digest.update(lines.next().unwrap_or_default());
         for line in lines {
-            digest.update("\n");
+            digest.update(if line.starts_with('\n') { "" } else { "\r" });
             digest.update(line);
         }
         Self(digest.finalize().into())

@@ -5,6 +5,7 @@ use crate::{Error, git};
 use covdata::Data;
 use rayon::prelude::*;
 use std::path::{Component, Path, PathBuf};
+use std::string::FromUtf8Error;
 use std::{fs, io};
 
 /// The sources of one revision: a directory, or a commit of the repository that holds it.
@@ -97,7 +98,10 @@ impl Sources {
 
     /// The text of each of `locations`, which are relative to the root.
     pub(crate) fn read(&self, locations: &[&str]) -> Result<Vec<io::Result<SourceText>>, Error> {
-        let decode = |bytes: Vec<u8>| SourceText::new(String::from_utf8_lossy(&bytes).into());
+        let decode = |bytes: Vec<u8>| {
+            let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into();
+            SourceText::new(String::from_utf8(bytes).unwrap_or_else(lossy))
+        };
         let Some(commit) = &self.commit else {
             let read = |location: &&str| self.read_from_disk(location).map(decode);
             return Ok(locations.par_iter().map(read).collect());

@@ -92,25 +92,6 @@ impl Gutter {
             _ => "",
         }
     }
-
-    pub fn has_classes(&self) -> bool {
-        self.state.is_some() || self.changed
-    }
-
-    pub fn classes(&self) -> String {
-        let heat = [None, Some("h1"), Some("h2"), Some("h3"), Some("h4")][self.heat as usize];
-        let flags = [
-            self.changed.then_some("changed"),
-            self.stop.then_some("stop"),
-            heat,
-        ];
-        let classes = self
-            .state
-            .map(State::class)
-            .into_iter()
-            .chain(flags.into_iter().flatten());
-        classes.collect::<Vec<_>>().join(" ")
-    }
 }
 
 /// Displays in at most five characters, such as `99999` or `12M`.

@@ -4,7 +4,7 @@ use super::syntax::{self, Colour};
 use crate::model::{File, Position, SourceText, Span};
 use askama::filters::{Escaper, Html, HtmlSafe};
 use std::cmp::Reverse;
-use std::fmt;
+use std::fmt::{self, Write};
 use std::ops::Range;
 
 /// What coverage says of a piece of code.
@@ -116,10 +116,23 @@ impl HtmlSafe for Code<'_> {}
 
 impl fmt::Display for Code<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A line is dozens of small pieces, and a formatter is slow to take them one by one.
+        let mut line = String::with_capacity(512);
+        self.write_marks(&mut line)?;
+        out.write_str(&line)
+    }
+}
+
+impl Code<'_> {
+    fn write_marks(&self, out: &mut String) -> fmt::Result {
         let (indentation, code) = self.painted.ranges(self.line);
-        out.write_str(&self.painted.text.as_str()[indentation])?;
-        // The whole line's colour says it better than a mark on all of it.
-        if self.painted.is_line_missed(self.line) {
+        out.push_str(&self.painted.text.as_str()[indentation]);
+        let marks = &self.painted.marks[code.clone()];
+        // If all of a line is missed, its own colour says so.
+        if [Mark::Plain, Mark::Missed]
+            .iter()
+            .any(|&only| marks.iter().all(|&mark| mark == only))
+        {
             return self.write_colours(out, code);
         }
         for (range, mark) in runs(&self.painted.marks, code) {
@@ -128,22 +141,22 @@ impl fmt::Display for Code<'_> {
                 Mark::Missed => ("<mark>", "</mark>"),
                 Mark::OneSided => ("<u>", "</u>"),
             };
-            out.write_str(open)?;
+            out.push_str(open);
             self.write_colours(out, range)?;
-            out.write_str(close)?;
+            out.push_str(close);
         }
         Ok(())
     }
-}
 
-impl Code<'_> {
-    fn write_colours(&self, out: &mut fmt::Formatter<'_>, range: Range<usize>) -> fmt::Result {
+    fn write_colours(&self, out: &mut String, range: Range<usize>) -> fmt::Result {
         for (range, colour) in runs(&self.painted.colours, range) {
             let text = &self.painted.text.as_str()[range];
             if let Some(colour) = colour {
-                write!(out, "<span class=\"{}\">", colour.class())?;
+                out.push_str("<i class=");
+                out.push(colour.class());
+                out.push('>');
                 write_visibly(out, text)?;
-                out.write_str("</span>")?;
+                out.push_str("</i>");
             } else {
                 write_visibly(out, text)?;
             }
@@ -164,21 +177,42 @@ fn runs<T: Copy + PartialEq>(
     })
 }
 
-/// Escapes `text`, and spells out the characters that would break the line or reorder the code.
-fn write_visibly(out: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
-    let is_hidden = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let mut written = 0;
-    for (at, hidden) in text.match_indices(is_hidden) {
-        Html.write_escaped_str(&mut *out, &text[written..at])?;
-        write!(
-            out,
-            "<span class=\"control\">{}</span>",
-            hidden.escape_unicode()
-        )?;
-        written = at + hidden.len();
+/// Whether each byte may stand as it is between two tags.
+const IS_PLAIN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = b' ';
+    while byte <= b'~' {
+        table[byte as usize] = !matches!(byte, b'<' | b'&');
+        byte += 1;
     }
-    Html.write_escaped_str(out, &text[written..])
+    table
+};
+
+/// Escapes `text`, and spells out the characters that would break the line or reorder the code.
+fn write_visibly(out: &mut String, mut text: &str) -> fmt::Result {
+    while let Some(plain) = text.bytes().position(|byte| !IS_PLAIN[usize::from(byte)]) {
+        out.push_str(&text[..plain]);
+        let mut rest = text[plain..].chars();
+        match rest.next().unwrap_or_default() {
+            hidden if is_hidden(hidden) => {
+                write!(out, "<i class=control>{}</i>", hidden.escape_unicode())?
+            }
+            other => Html.write_escaped_char(&mut *out, other)?,
+        }
+        text = rest.as_str();
+    }
+    out.write_str(text)
+}
+
+fn is_hidden(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || (character.is_control() && character != '\t')
+}
+
+#[test]
+fn code_stays_text_and_hides_nothing() {
+    let mut out = String::new();
+    write_visibly(&mut out, "a<b>&lt;\té\r\u{202e}z").unwrap();
+    let spelled = r"<i class=control>\u{d}</i><i class=control>\u{202e}</i>";
+    assert_eq!(out, format!("a&#60;b>&#38;lt;\té{spelled}z"));
 }

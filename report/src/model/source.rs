@@ -51,10 +51,10 @@ impl SourceText {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        if text.contains('\r') {
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n");
         }
-        let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
         let starts = std::iter::once(0).chain(after_newlines);
         let line_starts = starts.filter(|&start| start < text.len()).collect();
         Self { text, line_starts }

@@ -22,15 +22,15 @@ pub enum Colour {
 
 impl Colour {
     /// Its class in the style sheet. Pages hold thousands of them, so they are short.
-    pub fn class(self) -> &'static str {
+    pub fn class(self) -> char {
         match self {
-            Self::Keyword => "k",
-            Self::String => "s",
-            Self::Number => "n",
-            Self::Comment => "c",
-            Self::Type => "t",
-            Self::Definition => "d",
-            Self::Meta => "a",
+            Self::Keyword => 'k',
+            Self::String => 's',
+            Self::Number => 'n',
+            Self::Comment => 'c',
+            Self::Type => 't',
+            Self::Definition => 'd',
+            Self::Meta => 'a',
         }
     }
 }

@@ -1,80 +1,67 @@
-//! Colours for Rust, from the lexer that the instrumenter's parser uses.
+//! Colours for Rust, from the compiler's lexer.
 
 use super::{Colour, Token};
-use ra_ap_parser::{Edition, LexedStr, SyntaxKind as Kind};
-
-const PRIMITIVES: [&str; 17] = [
-    "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
-    "u32", "u64", "u128", "usize",
-];
+use ra_ap_rustc_lexer::{FrontmatterAllowed, LiteralKind, TokenKind as Kind, tokenize};
 
 pub fn tokens(text: &str) -> Vec<Token> {
-    // The data does not say the edition. In this one `gen` is still a name, as it is in most code.
-    let lexed = LexedStr::new(Edition::Edition2021, text);
     let mut tokens = Vec::new();
-    let mut previous = Kind::EOF;
-    let mut first = 0;
-    while first < lexed.len() {
-        let kind = lexed.kind(first);
-        let (last, colour) = match attribute_end(&lexed, first).or(macro_end(&lexed, first)) {
-            Some(last) => (last, Some(Colour::Meta)),
-            None => (first, colour(kind, lexed.text(first), previous)),
+    let mut lexed = tokenize(text, FrontmatterAllowed::No);
+    let (mut end, mut after_fn) = (0, false);
+    while let Some(token) = lexed.next() {
+        let start = end;
+        end += token.len as usize;
+        let rest = &text[end..];
+        let colour = match token.kind {
+            Kind::Whitespace => continue,
+            Kind::LineComment { .. } | Kind::BlockComment { .. } => Some(Colour::Comment),
+            Kind::Literal {
+                kind: LiteralKind::Int { .. } | LiteralKind::Float { .. },
+                ..
+            } => Some(Colour::Number),
+            Kind::Literal { .. } => Some(Colour::String),
+            Kind::Lifetime { .. } | Kind::RawLifetime => Some(Colour::Meta),
+            Kind::Ident | Kind::RawIdent if after_fn => Some(Colour::Definition),
+            Kind::Ident if rest.starts_with('!') && !rest.starts_with("!=") => {
+                end += lexed.next().map_or(0, |bang| bang.len as usize);
+                Some(Colour::Meta)
+            }
+            Kind::Ident => word(&text[start..end]),
+            Kind::Pound if rest.starts_with('[') || rest.starts_with("![") => {
+                end += through_brackets(&mut lexed);
+                Some(Colour::Meta)
+            }
+            _ => None,
         };
-        if let Some(colour) = colour {
-            tokens.push((lexed.text_start(first)..lexed.text_start(last + 1), colour));
-        }
-        if !kind.is_trivia() {
-            previous = kind;
-        }
-        first = last + 1;
+        after_fn = colour == Some(Colour::Keyword) && &text[start..end] == "fn";
+        tokens.extend(colour.map(|colour| (start..end, colour)));
     }
     tokens
 }
 
-fn colour(kind: Kind, text: &str, previous: Kind) -> Option<Colour> {
-    Some(match kind {
-        Kind::COMMENT | Kind::SHEBANG | Kind::FRONTMATTER => Colour::Comment,
-        Kind::INT_NUMBER | Kind::FLOAT_NUMBER => Colour::Number,
-        Kind::LIFETIME_IDENT => Colour::Meta,
-        Kind::IDENT if previous == Kind::FN_KW => Colour::Definition,
-        Kind::IDENT if text.starts_with(char::is_uppercase) || PRIMITIVES.contains(&text) => {
-            Colour::Type
-        }
-        _ if kind.is_literal() => Colour::String,
-        _ if kind.is_strict_keyword(Edition::Edition2021) => Colour::Keyword,
-        _ => return None,
-    })
-}
-
-fn is(lexed: &LexedStr, index: usize, kind: Kind) -> bool {
-    index < lexed.len() && lexed.kind(index) == kind
-}
-
-/// The `!` of a macro call whose name is the token `first`.
-fn macro_end(lexed: &LexedStr, first: usize) -> Option<usize> {
-    let is_call = is(lexed, first, Kind::IDENT)
-        && is(lexed, first + 1, Kind::BANG)
-        && !is(lexed, first + 2, Kind::EQ);
-    is_call.then_some(first + 1)
-}
-
-/// The last token of an attribute that begins with the token `first`.
-fn attribute_end(lexed: &LexedStr, first: usize) -> Option<usize> {
-    if !is(lexed, first, Kind::POUND) {
-        return None;
+fn word(word: &str) -> Option<Colour> {
+    match word {
+        "as" | "async" | "await" | "break" | "const" | "continue" | "crate" | "dyn" | "else"
+        | "enum" | "extern" | "false" | "fn" | "for" | "if" | "impl" | "in" | "let" | "loop"
+        | "match" | "mod" | "move" | "mut" | "pub" | "ref" | "return" | "self" | "Self"
+        | "static" | "struct" | "super" | "trait" | "true" | "type" | "unsafe" | "use"
+        | "where" | "while" => Some(Colour::Keyword),
+        "bool" | "char" | "str" | "f32" | "f64" | "i8" | "i16" | "i32" | "i64" | "i128"
+        | "isize" | "u8" | "u16" | "u32" | "u64" | "u128" | "usize" => Some(Colour::Type),
+        _ => word.starts_with(char::is_uppercase).then_some(Colour::Type),
     }
-    let open = first + 1 + usize::from(is(lexed, first + 1, Kind::BANG));
-    if !is(lexed, open, Kind::L_BRACK) {
-        return None;
-    }
-    let mut depth = 0;
-    let close = (open..lexed.len()).find(|&index| {
-        match lexed.kind(index) {
-            Kind::L_BRACK => depth += 1,
-            Kind::R_BRACK => depth -= 1,
+}
+
+/// Takes tokens up to the `]` that closes the first `[`, and returns their length.
+fn through_brackets(lexed: impl Iterator<Item = ra_ap_rustc_lexer::Token>) -> usize {
+    let (mut length, mut depth) = (0, 0);
+    for token in lexed {
+        length += token.len as usize;
+        match token.kind {
+            Kind::OpenBracket => depth += 1,
+            Kind::CloseBracket if depth == 1 => break,
+            Kind::CloseBracket => depth -= 1,
             _ => {}
         }
-        depth == 0
-    });
-    Some(close.unwrap_or(lexed.len() - 1))
+    }
+    length
 }
