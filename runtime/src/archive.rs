@@ -14,7 +14,10 @@ pub(crate) type ReadSlot<'a> = &'a dyn Fn(&Crate, usize, usize) -> u64;
 
 pub(crate) fn live_name(meta_hash: &Hash, run: &Hash) -> Text<100> {
     let mut name = Text::new();
-    name.add(live::PREFIX).add_hex(meta_hash).add(".").add_hex(run);
+    name.add(live::PREFIX)
+        .add_hex(meta_hash)
+        .add(".")
+        .add_hex(run);
     name
 }
 

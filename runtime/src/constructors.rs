@@ -42,13 +42,22 @@ macro_rules! constructors {
 #[macro_export]
 macro_rules! constructors {
     ($register:ident) => {
-        $crate::in_section!("__DATA,__rustcover,regular,no_dead_strip", REGISTER, $register);
+        $crate::in_section!(
+            "__DATA,__rustcover,regular,no_dead_strip",
+            REGISTER,
+            $register
+        );
         $crate::in_section!("__DATA,__mod_init_func", START, $crate::private::start);
     };
 }
 
 /// Firmware runs no constructors, so crates register when the counters are first asked for.
-#[cfg(not(any(target_os = "linux", target_family = "wasm", windows, target_vendor = "apple")))]
+#[cfg(not(any(
+    target_os = "linux",
+    target_family = "wasm",
+    windows,
+    target_vendor = "apple"
+)))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! constructors {
@@ -59,12 +68,21 @@ macro_rules! constructors {
 
 /// Registers the crates of this image, where no constructor has.
 pub fn register_all() {
-    #[cfg(all(cover_injected, not(any(target_os = "linux", target_family = "wasm", windows))))]
+    #[cfg(all(
+        cover_injected,
+        not(any(target_os = "linux", target_family = "wasm", windows))
+    ))]
     {
         unsafe extern "C" {
-            #[cfg_attr(target_vendor = "apple", link_name = "\x01section$start$__DATA$__rustcover")]
+            #[cfg_attr(
+                target_vendor = "apple",
+                link_name = "\x01section$start$__DATA$__rustcover"
+            )]
             static __start_rustcover: extern "C" fn();
-            #[cfg_attr(target_vendor = "apple", link_name = "\x01section$end$__DATA$__rustcover")]
+            #[cfg_attr(
+                target_vendor = "apple",
+                link_name = "\x01section$end$__DATA$__rustcover"
+            )]
             static __stop_rustcover: extern "C" fn();
         }
         let mut entry = &raw const __start_rustcover;

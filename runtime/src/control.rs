@@ -19,9 +19,15 @@ pub enum Error {
 impl core::fmt::Display for Error {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         formatter.write_str(match self {
-            Self::NotInstrumented => "the program has no counters; build it with `cargo cover build`",
-            Self::NoDirectory => "there is no coverage directory; set RUSTCOVERDIR, or use `write_to`",
-            Self::Unwritable => "cannot write to RUSTCOVERDIR; check its permissions and free space",
+            Self::NotInstrumented => {
+                "the program has no counters; build it with `cargo cover build`"
+            }
+            Self::NoDirectory => {
+                "there is no coverage directory; set RUSTCOVERDIR, or use `write_to`"
+            }
+            Self::Unwritable => {
+                "cannot write to RUSTCOVERDIR; check its permissions and free space"
+            }
             Self::NoRunId => "this target cannot make a run id; use `write_run_to`",
         })
     }

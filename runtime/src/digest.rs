@@ -3,8 +3,22 @@
 use crate::format::{Hash, Output};
 
 /// The integer parts of 2^32 * |sin(i)| for i from 1.
-const SINES: [u32; 64] = [0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501, 0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821, 0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8, 0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a, 0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70, 0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665, 0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1, 0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391];
-const ROTATIONS: [[u32; 4]; 4] = [[7, 12, 17, 22], [5, 9, 14, 20], [4, 11, 16, 23], [6, 10, 15, 21]];
+const SINES: [u32; 64] = [
+    0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
+    0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
+    0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8,
+    0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a,
+    0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70,
+    0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665,
+    0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
+    0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
+];
+const ROTATIONS: [[u32; 4]; 4] = [
+    [7, 12, 17, 22],
+    [5, 9, 14, 20],
+    [4, 11, 16, 23],
+    [6, 10, 15, 21],
+];
 
 struct Md5 {
     state: [u32; 4],
@@ -36,7 +50,10 @@ impl Md5 {
                 2 => (b ^ c ^ d, 3 * step + 5),
                 _ => (c ^ (b | !d), 7 * step),
             };
-            let sum = a.wrapping_add(mixed).wrapping_add(*sine).wrapping_add(self.block[word % 16]);
+            let sum = a
+                .wrapping_add(mixed)
+                .wrapping_add(*sine)
+                .wrapping_add(self.block[word % 16]);
             (a, d, c) = (d, c, b);
             b = b.wrapping_add(sum.rotate_left(ROTATIONS[step / 16][step % 4]));
         }
@@ -49,7 +66,11 @@ impl Md5 {
 /// The MD5 of what `write` produces.
 pub fn md5(write: &mut dyn FnMut(&mut dyn Output)) -> Hash {
     let state = [0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476];
-    let mut md5 = Md5 { state, block: [0; 16], length: 0 };
+    let mut md5 = Md5 {
+        state,
+        block: [0; 16],
+        length: 0,
+    };
     write(&mut md5);
     let bits = md5.length * 8;
     md5.put(&[0x80]);
@@ -67,13 +88,19 @@ pub fn crc32(bytes: &[u8]) -> u32 {
         let mut table = [0; 256];
         let mut step = 0;
         while step < 256 * 8 {
-            let crc = if step & 7 == 0 { step as u32 / 8 } else { table[step / 8] };
+            let crc = if step & 7 == 0 {
+                step as u32 / 8
+            } else {
+                table[step / 8]
+            };
             table[step / 8] = (crc >> 1) ^ ((crc & 1) * 0xedb88320);
             step += 1;
         }
         table
     };
-    !bytes.iter().fold(!0, |crc, &byte| crc >> 8 ^ TABLE[usize::from(crc as u8 ^ byte)])
+    !bytes.iter().fold(!0, |crc, &byte| {
+        crc >> 8 ^ TABLE[usize::from(crc as u8 ^ byte)]
+    })
 }
 
 #[cfg(test)]

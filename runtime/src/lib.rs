@@ -46,7 +46,10 @@ mod constructors;
 mod control;
 mod digest;
 pub mod format;
-#[allow(clippy::crate_in_macro_def, reason = "the counters are the calling crate's")]
+#[allow(
+    clippy::crate_in_macro_def,
+    reason = "the counters are the calling crate's"
+)]
 mod forms;
 mod probe;
 mod registry;

@@ -16,16 +16,29 @@ pub type Slot = atomic::AtomicU8;
 pub type Slot = atomic::AtomicU64;
 
 pub(crate) const WIDTH: usize = size_of::<Slot>();
-pub(crate) const MODE: u8 = if cfg!(cover_count) { meta::MODE_COUNT } else { meta::MODE_SET };
+pub(crate) const MODE: u8 = if cfg!(cover_count) {
+    meta::MODE_COUNT
+} else {
+    meta::MODE_SET
+};
 
 /// A crate's shared counters. Where a file is mapped over them they own whole pages, of the
 /// largest size that the architecture has.
 #[derive(Debug)]
 #[repr(C)]
-#[cfg_attr(all(unix, any(target_arch = "x86_64", target_arch = "x86")), repr(align(4096)))]
-#[cfg_attr(all(target_vendor = "apple", target_arch = "aarch64"), repr(align(16384)))]
 #[cfg_attr(
-    all(target_os = "linux", not(any(target_arch = "x86_64", target_arch = "x86"))),
+    all(unix, any(target_arch = "x86_64", target_arch = "x86")),
+    repr(align(4096))
+)]
+#[cfg_attr(
+    all(target_vendor = "apple", target_arch = "aarch64"),
+    repr(align(16384))
+)]
+#[cfg_attr(
+    all(
+        target_os = "linux",
+        not(any(target_arch = "x86_64", target_arch = "x86"))
+    ),
     repr(align(65536))
 )]
 pub struct Slots<const N: usize>(pub [Slot; N]);
@@ -42,7 +55,10 @@ pub fn count_shared(slot: &Slot) {
 }
 
 /// The value of a slot.
-#[allow(clippy::useless_conversion, reason = "a slot is a u64 in count mode only")]
+#[allow(
+    clippy::useless_conversion,
+    reason = "a slot is a u64 in count mode only"
+)]
 pub(crate) fn value_of(slot: &Slot) -> u64 {
     slot.load(Relaxed).into()
 }
@@ -173,4 +189,3 @@ macro_rules! define_hit {
         }
     };
 }
-

@@ -67,7 +67,10 @@ impl Crate {
         }
         self.registered.store(true, Relaxed);
         let mut link = &PENDING;
-        while let Some(other) = Crates::at(link).0.filter(|other| other.hash() < self.hash()) {
+        while let Some(other) = Crates::at(link)
+            .0
+            .filter(|other| other.hash() < self.hash())
+        {
             link = &other.next;
         }
         self.next.store(link.load(Relaxed), Relaxed);

@@ -12,7 +12,11 @@ pub struct Text<const N: usize> {
 
 impl<const N: usize> Text<N> {
     pub const fn new() -> Self {
-        Self { bytes: [0; N], length: 0, overflowed: false }
+        Self {
+            bytes: [0; N],
+            length: 0,
+            overflowed: false,
+        }
     }
 
     pub fn of(text: &[u8]) -> Self {
@@ -71,9 +75,15 @@ mod tests {
     #[test]
     fn formats_numbers() {
         let mut text = Text::<64>::new();
-        text.add_number(0, 10, 1).add(" ").add_number(u64::MAX, 10, 1).add(" ");
+        text.add_number(0, 10, 1)
+            .add(" ")
+            .add_number(u64::MAX, 10, 1)
+            .add(" ");
         text.add_number(9, 8, 4).add(" ").add_hex(&[0x0a, 0xf0]);
-        assert_eq!(text.terminated(), Some(&b"0 18446744073709551615 0011 0af0\0"[..]));
+        assert_eq!(
+            text.terminated(),
+            Some(&b"0 18446744073709551615 0011 0af0\0"[..])
+        );
     }
 
     #[test]

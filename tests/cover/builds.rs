@@ -10,52 +10,91 @@ use std::time::SystemTime;
 
 /// A workspace with a `cdylib` and a dependency that is no member and has a build script.
 fn with_dependency() -> Project {
-    let root = manifest("app", "[lib]\ncrate-type = [\"rlib\", \"cdylib\"]\n[features]\nextra = []\n[dependencies]\ndep = { path = \"dep\" }\n[workspace]\nexclude = [\"dep\"]");
+    let root = manifest(
+        "app",
+        "[lib]\ncrate-type = [\"rlib\", \"cdylib\"]\n[features]\nextra = []\n[dependencies]\ndep = { path = \"dep\" }\n[workspace]\nexclude = [\"dep\"]",
+    );
     let script = "fn main() {\n    std::fs::write(std::env::var(\"OUT_DIR\").unwrap() + \"/n.rs\", \"7\").unwrap();\n}\n";
     Project::with(&[
         ("Cargo.toml", &root),
         ("build.rs", script),
-        ("src/lib.rs", &format!("{LIBRARY}#[test]\nfn seven() {{\n    assert_eq!(dep::n(), 7);\n}}\n")),
+        (
+            "src/lib.rs",
+            &format!("{LIBRARY}#[test]\nfn seven() {{\n    assert_eq!(dep::n(), 7);\n}}\n"),
+        ),
         ("dep/Cargo.toml", &manifest("dep", "")),
         ("dep/build.rs", script),
-        ("dep/src/lib.rs", "pub fn n() -> u8 {\n    include!(concat!(env!(\"OUT_DIR\"), \"/n.rs\"))\n}\n"),
+        (
+            "dep/src/lib.rs",
+            "pub fn n() -> u8 {\n    include!(concat!(env!(\"OUT_DIR\"), \"/n.rs\"))\n}\n",
+        ),
     ])
 }
 
 fn state_of(directory: &Path) -> Vec<(PathBuf, SystemTime, Vec<u8>)> {
-    let describe = |path: PathBuf| (path.clone(), path.metadata().unwrap().modified().unwrap(), fs::read(path).unwrap());
+    let describe = |path: PathBuf| {
+        (
+            path.clone(),
+            path.metadata().unwrap().modified().unwrap(),
+            fs::read(path).unwrap(),
+        )
+    };
     files_below(directory).into_iter().map(describe).collect()
 }
 
 fn is_instrumented(binary: &Path) -> bool {
-    fs::read(binary).unwrap().windows(12).any(|bytes| bytes == b"rustcover-v1")
+    fs::read(binary)
+        .unwrap()
+        .windows(12)
+        .any(|bytes| bytes == b"rustcover-v1")
 }
 
 #[test]
 fn dependencies_come_from_the_plain_build_which_stays_as_it_was() {
     let project = with_dependency();
     project.cargo("test").expect(0);
-    let before = (state_of(&project.root), state_of(&project.root.join("target/debug")));
+    let before = (
+        state_of(&project.root),
+        state_of(&project.root.join("target/debug")),
+    );
     assert_eq!(project.cover("").expect(0).compiled(), ["app"]);
     assert_eq!(project.cover("").expect(0).compiled(), [""; 0]);
     // A dependency that is rebuilt must not be rewritten through a link.
     finish(project.cover_command("").env("RUSTFLAGS", "--cfg other")).expect(0);
-    assert!(before == (state_of(&project.root), state_of(&project.root.join("target/debug"))));
+    assert!(
+        before
+            == (
+                state_of(&project.root),
+                state_of(&project.root.join("target/debug"))
+            )
+    );
     assert_eq!(project.cargo("test").expect(0).compiled(), [""; 0]);
 
     project.cover("build").expect(0);
     project.cargo("build").expect(0);
     let library = format!("debug/libapp{}", std::env::consts::DLL_SUFFIX);
-    assert!(is_instrumented(&project.root.join("target/cover").join(&library)));
-    assert!(!is_instrumented(&project.root.join("target").join(&library)));
+    assert!(is_instrumented(
+        &project.root.join("target/cover").join(&library)
+    ));
+    assert!(!is_instrumented(
+        &project.root.join("target").join(&library)
+    ));
 }
 
 #[test]
 fn a_cdylib_is_rebuilt_for_each_mode() {
     let project = with_dependency();
-    project.write("tests/twice.rs", "#[test]\nfn twice() {\n    assert_eq!(app::sign(1) + app::sign(1), 2);\n}\n");
+    project.write(
+        "tests/twice.rs",
+        "#[test]\nfn twice() {\n    assert_eq!(app::sign(1) + app::sign(1), 2);\n}\n",
+    );
     for (mode, count) in [("count", 2), ("set", 1), ("count", 2)] {
-        assert_eq!(project.lcov(&format!("--test twice --mode {mode}")).count("src/lib.rs", 11), Some(count));
+        assert_eq!(
+            project
+                .lcov(&format!("--test twice --mode {mode}"))
+                .count("src/lib.rs", 11),
+            Some(count)
+        );
     }
 }
 
@@ -63,46 +102,99 @@ fn a_cdylib_is_rebuilt_for_each_mode() {
 fn edits_are_seen_and_counted_rightly_by_incremental_builds() {
     let project = workspace();
     project.lcov("--mode count");
-    let grown = LIBRARY.replace("    println!(\"line 5\");", "    for _ in 0..3 {\n        println!();\n    }");
+    let grown = LIBRARY.replace(
+        "    println!(\"line 5\");",
+        "    for _ in 0..3 {\n        println!();\n    }",
+    );
     project.write("src/lib.rs", &grown);
     let lcov = project.lcov("--mode count");
-    assert_eq!([5, 6, 10, 11, 13].map(|line| lcov.count("src/lib.rs", line)), [1, 3, 2, 1, 1].map(Some));
+    assert_eq!(
+        [5, 6, 10, 11, 13].map(|line| lcov.count("src/lib.rs", line)),
+        [1, 3, 2, 1, 1].map(Some)
+    );
     project.write("src/lib.rs", LIBRARY);
-    assert_eq!([5, 8].map(|line| project.lcov("--mode count").count("src/lib.rs", line)), [Some(1), Some(2)]);
+    assert_eq!(
+        [5, 8].map(|line| project.lcov("--mode count").count("src/lib.rs", line)),
+        [Some(1), Some(2)]
+    );
 }
 
 #[test]
 fn dependencies_build_scripts_and_generated_files_are_measured_on_request() {
     let project = with_dependency();
     assert_eq!(project.lcov("").files(), ["src/lib.rs"]);
-    assert_eq!(project.lcov("--dep-coverage dep").count("dep/src/lib.rs", 2), Some(1));
+    assert_eq!(
+        project
+            .lcov("--dep-coverage dep")
+            .count("dep/src/lib.rs", 2),
+        Some(1)
+    );
     for _ in 0..2 {
-        assert_eq!(project.lcov("--include-build-script").count("build.rs", 2), Some(1));
+        assert_eq!(
+            project.lcov("--include-build-script").count("build.rs", 2),
+            Some(1)
+        );
     }
-    project.write("tests/a.rs", "fn helper() {\n    println!();\n}\n#[test]\nfn a() {\n    helper();\n}\n");
-    assert_eq!(project.lcov("--no-default-ignore-filename-regex").lines["tests/a.rs"], [(2, 1)].into());
-    assert!(project.cover("--dep-coverage absent").expect(1).stderr.contains("no dependency `absent`"));
+    project.write(
+        "tests/a.rs",
+        "fn helper() {\n    println!();\n}\n#[test]\nfn a() {\n    helper();\n}\n",
+    );
+    assert_eq!(
+        project.lcov("--no-default-ignore-filename-regex").lines["tests/a.rs"],
+        [(2, 1)].into()
+    );
+    assert!(
+        project
+            .cover("--dep-coverage absent")
+            .expect(1)
+            .stderr
+            .contains("no dependency `absent`")
+    );
 }
 
 #[test]
 fn what_proc_macros_run_counts_on_request() {
     let project = Project::copy_of("hazards/member_in_compiler");
-    assert_eq!(project.lcov("--workspace --lib --include-proc-macros").count("shared/src/lib.rs", 6), Some(1));
+    assert_eq!(
+        project
+            .lcov("--workspace --lib --include-proc-macros")
+            .count("shared/src/lib.rs", 6),
+        Some(1)
+    );
 }
 
 #[test]
 fn the_users_flags_config_and_wrapper_keep_working() {
     let project = with_dependency();
     project.write("src/main.rs", "fn main() {\n    #[cfg(all(from_flags, coverage))]\n    println!(env!(\"FROM_CONFIG\"));\n}\n");
-    project.write("log.sh", "#!/bin/sh\necho \"$3\" >> \"$(dirname \"$0\")/log\"\nexec \"$@\"\n");
-    fs::set_permissions(project.root.join("log.sh"), fs::Permissions::from_mode(0o755)).unwrap();
-    project.write(".cargo/config.toml", "[env]\nFROM_CONFIG = \"seen\"\n[build]\nrustc-wrapper = \"./log.sh\"\n");
+    project.write(
+        "log.sh",
+        "#!/bin/sh\necho \"$3\" >> \"$(dirname \"$0\")/log\"\nexec \"$@\"\n",
+    );
+    fs::set_permissions(
+        project.root.join("log.sh"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
+    project.write(
+        ".cargo/config.toml",
+        "[env]\nFROM_CONFIG = \"seen\"\n[build]\nrustc-wrapper = \"./log.sh\"\n",
+    );
     let run = |arguments| {
         let mut command = project.cover_command(arguments);
-        finish(command.env("RUSTFLAGS", "--cfg from_flags").env("CARGO_TARGET_DIR", project.outside("built"))).expect(0).stdout
+        finish(
+            command
+                .env("RUSTFLAGS", "--cfg from_flags")
+                .env("CARGO_TARGET_DIR", project.outside("built")),
+        )
+        .expect(0)
+        .stdout
     };
     assert_eq!(run("run --no-report"), "seen\n");
-    assert!(project.read("log").lines().any(|name| name == "dep") && !project.read("log").lines().any(|name| name == "app"));
+    assert!(
+        project.read("log").lines().any(|name| name == "dep")
+            && !project.read("log").lines().any(|name| name == "app")
+    );
     assert_eq!(run("run --no-report --no-cfg-coverage"), "");
     assert!(project.outside("built/cover/data").exists() && !project.root.join("target").exists());
 }
@@ -110,10 +202,26 @@ fn the_users_flags_config_and_wrapper_keep_working() {
 #[test]
 fn an_old_compiler_is_refused() {
     let project = workspace();
-    project.write("old.sh", "#!/bin/sh\nrustc \"$@\" | sed 's/^release: .*/release: 1.84.1/'\n");
-    fs::set_permissions(project.root.join("old.sh"), fs::Permissions::from_mode(0o755)).unwrap();
-    let stderr = finish(project.cover_command("").env("RUSTC", project.root.join("old.sh"))).expect(1).stderr;
-    assert!(stderr.contains("uses Rust 1.84.1, and cargo-cover needs 1.85"), "{stderr}");
+    project.write(
+        "old.sh",
+        "#!/bin/sh\nrustc \"$@\" | sed 's/^release: .*/release: 1.84.1/'\n",
+    );
+    fs::set_permissions(
+        project.root.join("old.sh"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
+    let stderr = finish(
+        project
+            .cover_command("")
+            .env("RUSTC", project.root.join("old.sh")),
+    )
+    .expect(1)
+    .stderr;
+    assert!(
+        stderr.contains("uses Rust 1.84.1, and cargo-cover needs 1.85"),
+        "{stderr}"
+    );
 }
 
 #[test]
@@ -121,13 +229,25 @@ fn an_old_compiler_is_refused() {
 fn sccache_serves_dependencies_and_never_answers_for_a_member() {
     let project = with_dependency();
     let run = |mut command: std::process::Command| {
-        command.env("RUSTC_WRAPPER", "sccache").env("CARGO_INCREMENTAL", "0").env("SCCACHE_IDLE_TIMEOUT", "30");
-        finish(command.env("SCCACHE_DIR", project.outside("cache")).env("SCCACHE_SERVER_UDS", project.outside("socket"))).expect(0).stdout
+        command
+            .env("RUSTC_WRAPPER", "sccache")
+            .env("CARGO_INCREMENTAL", "0")
+            .env("SCCACHE_IDLE_TIMEOUT", "30");
+        finish(
+            command
+                .env("SCCACHE_DIR", project.outside("cache"))
+                .env("SCCACHE_SERVER_UDS", project.outside("socket")),
+        )
+        .expect(0)
+        .stdout
     };
     run(project.command("cargo", "test"));
     for _ in 0..2 {
         fs::remove_dir_all(project.root.join("target")).unwrap();
-        assert_eq!(Lcov::parse(&run(project.cover_command("--lcov"))).count("src/lib.rs", 9), Some(1));
+        assert_eq!(
+            Lcov::parse(&run(project.cover_command("--lcov"))).count("src/lib.rs", 9),
+            Some(1)
+        );
     }
     let statistics = run(project.command("sccache", "--stop-server"));
     assert!(statistics.contains("Cache hits (Rust)"), "{statistics}");

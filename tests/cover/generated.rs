@@ -30,7 +30,8 @@ impl Generator {
     fn line(&mut self, text: &str, counted_by: Option<u32>) {
         let number = self.text.matches('\n').count() + 1;
         self.counted.extend(counted_by.map(|n| (number, n)));
-        self.with_branches.extend((text.contains("c(@") || text.contains("o(@")).then_some(number));
+        self.with_branches
+            .extend((text.contains("c(@") || text.contains("o(@")).then_some(number));
         self.text += &(text.replace('@', &number.to_string()) + "\n");
     }
 
@@ -40,7 +41,11 @@ impl Generator {
             return format!("c(@, {})", *next - 1);
         }
         let (left, right) = (self.boolean(next, depth - 1), self.boolean(next, depth - 1));
-        format!("{}({left} {} {right})", ["", "!"][self.rng.usize(..2)], ["&&", "||"][self.rng.usize(..2)])
+        format!(
+            "{}({left} {} {right})",
+            ["", "!"][self.rng.usize(..2)],
+            ["&&", "||"][self.rng.usize(..2)]
+        )
     }
 
     fn condition(&mut self, may_bind: bool) -> String {
@@ -64,7 +69,13 @@ impl Generator {
         match self.rng.u8(..if depth == 0 { 5 } else { 12 }) {
             0 => self.line("o(@, 0)?;", Some(0)),
             1 => self.line("let Some(_) = o(@, 0) else { return None };", Some(0)),
-            2 if in_loop => self.line(&format!("if {condition} {{ {} }}", ["break", "continue"][depth as usize % 2]), Some(0)),
+            2 if in_loop => self.line(
+                &format!(
+                    "if {condition} {{ {} }}",
+                    ["break", "continue"][depth as usize % 2]
+                ),
+                Some(0),
+            ),
             2 | 3 => self.line("s(@);", Some(99)),
             4 => self.line("let _n = o(@, 0)? + o(@, 1)?;", Some(0)),
             5..=7 => {
@@ -116,7 +127,14 @@ fn vectors(decision: &Decision, log: &[(u32, u32)]) -> BTreeMap<Vec<bool>, u64> 
         path.retain(|_| n != 0);
         path.push(outcome == 1);
         let condition = decision.conditions[n as usize];
-        if matches!(if outcome == 1 { condition.when_true } else { condition.when_false }, Next::Outcome(_)) {
+        if matches!(
+            if outcome == 1 {
+                condition.when_true
+            } else {
+                condition.when_false
+            },
+            Next::Outcome(_)
+        ) {
             *taken.entry(path.clone()).or_default() += 1;
         }
     }
@@ -125,56 +143,119 @@ fn vectors(decision: &Decision, log: &[(u32, u32)]) -> BTreeMap<Vec<bool>, u64> 
 
 fn check(seed: u64) {
     let (counted, with_branches) = Default::default();
-    let mut generator = Generator { rng: Rng::with_seed(seed), text: SUPPORT.into(), counted, with_branches };
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed),
+        text: SUPPORT.into(),
+        counted,
+        with_branches,
+    };
     for function in 0..FUNCTIONS {
         generator.line(&format!("fn f{function}() -> Option<u64> {{"), None);
         (0..3).for_each(|_| generator.statement(3, false));
         generator.line("Some(s(@)) }", Some(99));
     }
-    let calls: String = (0..FUNCTIONS).map(|function| format!("_ = std::panic::catch_unwind(f{function});")).collect();
-    generator.line(&format!("fn main() {{ std::panic::set_hook(Box::new(|_| ())); for _ in 0..40 {{ {calls} }} }}"), None);
+    let calls: String = (0..FUNCTIONS)
+        .map(|function| format!("_ = std::panic::catch_unwind(f{function});"))
+        .collect();
+    generator.line(
+        &format!(
+            "fn main() {{ std::panic::set_hook(Box::new(|_| ())); for _ in 0..40 {{ {calls} }} }}"
+        ),
+        None,
+    );
     let manifest = manifest("app", "[workspace]").replace("2021", "2024");
     let project = Project::with(&[("src/main.rs", &generator.text), ("Cargo.toml", &manifest)]);
 
     let trace = project.cargo("run").expect(0).stdout;
     let mut logs = BTreeMap::<usize, Vec<(u32, u32)>>::new();
     for event in trace.lines() {
-        let numbers: Vec<u32> = event.split(' ').map(|number| number.parse().unwrap()).collect();
-        logs.entry(numbers[0] as usize).or_default().push((numbers[1], numbers[2]));
+        let numbers: Vec<u32> = event
+            .split(' ')
+            .map(|number| number.parse().unwrap())
+            .collect();
+        logs.entry(numbers[0] as usize)
+            .or_default()
+            .push((numbers[1], numbers[2]));
     }
     let log = |line: usize| logs.get(&line).map_or(&[][..], Vec::as_slice);
-    let times = |line, wanted: &dyn Fn(u32, u32) -> bool| log(line).iter().filter(|&&(n, outcome)| wanted(n, outcome)).count() as u64;
+    let times = |line, wanted: &dyn Fn(u32, u32) -> bool| {
+        log(line)
+            .iter()
+            .filter(|&&(n, outcome)| wanted(n, outcome))
+            .count() as u64
+    };
 
     for flags in ["", "--mcdc"] {
         project.cover("clean --data-only").expect(0);
-        assert!(project.cover(&format!("run --strict --mode count --no-report {flags}")).expect(0).stdout == trace);
+        assert!(
+            project
+                .cover(&format!("run --strict --mode count --no-report {flags}"))
+                .expect(0)
+                .stdout
+                == trace
+        );
         let lcov = project.lcov("report");
         for (&line, &first) in &generator.counted {
-            assert_eq!(lcov.count("src/main.rs", line), Some(times(line, &|n, _| n == first)), "line {line}");
+            assert_eq!(
+                lcov.count("src/main.rs", line),
+                Some(times(line, &|n, _| n == first)),
+                "line {line}"
+            );
         }
         for &line in &generator.with_branches {
             let found = &lcov.branches["src/main.rs"][&line];
-            let outcomes = (0..found.len() as u32).map(|index| times(line, &|n, outcome| (n, outcome) == (index / 2, 1 - index % 2)));
+            let outcomes = (0..found.len() as u32).map(|index| {
+                times(line, &|n, outcome| {
+                    (n, outcome) == (index / 2, 1 - index % 2)
+                })
+            });
             assert_eq!(*found, outcomes.collect::<Vec<_>>(), "line {line}");
-            assert_eq!(found.len(), 2 * generator.text.lines().nth(line - 1).unwrap().matches(&format!("({line}, ")).count());
+            assert_eq!(
+                found.len(),
+                2 * generator
+                    .text
+                    .lines()
+                    .nth(line - 1)
+                    .unwrap()
+                    .matches(&format!("({line}, "))
+                    .count()
+            );
         }
     }
 
-    let data = Data::read(&[project.root.join("target/cover/data")], &ReadOptions::default()).unwrap();
+    let data = Data::read(
+        &[project.root.join("target/cover/data")],
+        &ReadOptions::default(),
+    )
+    .unwrap();
     let mut decisions = 0;
     for (index, function) in data.packages[0].package.functions.iter().enumerate() {
         for decision in &function.detail.as_ref().unwrap().decisions {
-            let Some(first) = decision.first_vector else { continue };
+            let Some(first) = decision.first_vector else {
+                continue;
+            };
             let counts = &data.packages[0].counters[index][first as usize..];
             // Paths are numbered true edge first, which is the reverse of the map's order.
-            let expected: Vec<_> = vectors(decision, log(decision.span.start.line as usize)).into_values().rev().collect();
-            let same_span = function.units[first as usize..].iter().take_while(|unit| unit.span == decision.span);
-            let found: Vec<_> = same_span.zip(counts).map(|(_, &count)| count).filter(|&count| count > 0).collect();
+            let expected: Vec<_> = vectors(decision, log(decision.span.start.line as usize))
+                .into_values()
+                .rev()
+                .collect();
+            let same_span = function.units[first as usize..]
+                .iter()
+                .take_while(|unit| unit.span == decision.span);
+            let found: Vec<_> = same_span
+                .zip(counts)
+                .map(|(_, &count)| count)
+                .filter(|&count| count > 0)
+                .collect();
             assert_eq!(found, expected, "line {}", decision.span.start.line);
             decisions += 1;
         }
     }
-    assert!(decisions > 50 && generator.counted.len() > 200, "the generator made too little");
+    assert!(
+        decisions > 50 && generator.counted.len() > 200,
+        "the generator made too little"
+    );
 }
 
 #[test]

@@ -7,10 +7,18 @@ fn check(case: &str) {
     let top = project.root.clone();
     project.enter_workspace();
     let modes = std::env::var("COVER_TEST_MODES");
-    for flags in modes.as_deref().unwrap_or("--mode set,--mode count,--mode count --mcdc").split(',') {
+    for flags in modes
+        .as_deref()
+        .unwrap_or("--mode set,--mode count,--mode count --mcdc")
+        .split(',')
+    {
         let lcov = project.lcov(&format!("--workspace --strict {flags}"));
         let problems = lcov.mismatches(&top, &project.root, flags.contains("count"));
-        assert!(problems.is_empty(), "with {flags}:\n{}", problems.join("\n"));
+        assert!(
+            problems.is_empty(),
+            "with {flags}:\n{}",
+            problems.join("\n")
+        );
     }
 }
 

@@ -25,7 +25,10 @@ impl Finished {
 
     /// The packages that Cargo said it compiled, sorted.
     pub fn compiled(&self) -> Vec<&str> {
-        let lines = self.stderr.lines().filter_map(|line| line.trim().strip_prefix("Compiling "));
+        let lines = self
+            .stderr
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("Compiling "));
         let mut names: Vec<_> = lines.filter_map(|rest| rest.split(' ').next()).collect();
         names.sort_unstable();
         names
@@ -33,19 +36,40 @@ impl Finished {
 }
 
 pub fn finish(command: &mut Command) -> Finished {
-    let Output { status, stdout, stderr } = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Finished { code: status.code(), stdout, stderr }
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [stdout, stderr] =
+        [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Finished {
+        code: status.code(),
+        stdout,
+        stderr,
+    }
 }
 
 pub fn testdata(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("testdata")
+        .join(path)
 }
 
 pub fn files_below(directory: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
+    let entries = fs::read_dir(directory)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let mut files: Vec<_> = (entries.filter(|path| !path.ends_with("target")))
-        .flat_map(|path| if path.is_dir() && !path.is_symlink() { files_below(&path) } else { vec![path] })
+        .flat_map(|path| {
+            if path.is_dir() && !path.is_symlink() {
+                files_below(&path)
+            } else {
+                vec![path]
+            }
+        })
         .collect();
     files.sort();
     files
@@ -63,10 +87,16 @@ impl Project {
     pub fn copy_of(fixture: &str) -> Self {
         let (project, source) = (Self::empty(), testdata(fixture));
         for file in files_below(&source) {
-            project.write(file.strip_prefix(&source).unwrap(), fs::read(&file).unwrap());
+            project.write(
+                file.strip_prefix(&source).unwrap(),
+                fs::read(&file).unwrap(),
+            );
         }
         #[cfg(unix)]
-        for line in fs::read_to_string(source.join("symlinks.txt")).unwrap_or_default().lines() {
+        for line in fs::read_to_string(source.join("symlinks.txt"))
+            .unwrap_or_default()
+            .lines()
+        {
             let (link, target) = line.split_once(" -> ").unwrap();
             std::os::unix::fs::symlink(target, project.root.join(link)).unwrap();
         }
@@ -77,7 +107,9 @@ impl Project {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let project = Self::empty();
         project.write("Cargo.toml", manifest("app", "[workspace]"));
-        files.iter().for_each(|(path, text)| project.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| project.write(path, text));
         project
     }
 
@@ -99,7 +131,11 @@ impl Project {
     }
 
     pub fn commit_all(&self) {
-        for arguments in ["init --quiet", "add --force src", "-c user.name=test -c user.email=test@example.com commit --quiet --message=all"] {
+        for arguments in [
+            "init --quiet",
+            "add --force src",
+            "-c user.name=test -c user.email=test@example.com commit --quiet --message=all",
+        ] {
             finish(&mut self.command("git", arguments)).expect(0);
         }
     }
@@ -113,9 +149,22 @@ impl Project {
     /// in `COVER_TEST_TOOLCHAIN`, if that names a directory.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).current_dir(&self.root).stdin(Stdio::null());
-        let inherited = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR", "RUSTFLAGS", "RUSTC_WRAPPER", "CARGO_TERM_COLOR", "CARGO_COVER_KEY", "RUSTCOVERDIR"];
-        inherited.iter().for_each(|name| _ = command.env_remove(name));
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.root)
+            .stdin(Stdio::null());
+        let inherited = [
+            "CARGO_TARGET_DIR",
+            "CARGO_BUILD_BUILD_DIR",
+            "RUSTFLAGS",
+            "RUSTC_WRAPPER",
+            "CARGO_TERM_COLOR",
+            "CARGO_COVER_KEY",
+            "RUSTCOVERDIR",
+        ];
+        inherited
+            .iter()
+            .for_each(|name| _ = command.env_remove(name));
         command.env("RUST_BACKTRACE", "0");
         if let Some(toolchain) = env::var_os("COVER_TEST_TOOLCHAIN") {
             use_toolchain(&mut command, toolchain.as_ref());
@@ -124,7 +173,10 @@ impl Project {
     }
 
     pub fn cover_command(&self, arguments: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_cargo-cover"), &format!("cover {arguments}"))
+        self.command(
+            env!("CARGO_BIN_EXE_cargo-cover"),
+            &format!("cover {arguments}"),
+        )
     }
 
     pub fn cover(&self, arguments: &str) -> Finished {
@@ -148,8 +200,17 @@ impl Project {
 
 pub fn use_toolchain(command: &mut Command, toolchain: &Path) {
     let path = env::var_os("PATH").unwrap();
-    let path = env::join_paths([toolchain.join("bin")].into_iter().chain(env::split_paths(&path))).unwrap();
-    command.env("PATH", path).env("CARGO", toolchain.join("bin/cargo")).env_remove("RUSTC").env_remove("LD_LIBRARY_PATH");
+    let path = env::join_paths(
+        [toolchain.join("bin")]
+            .into_iter()
+            .chain(env::split_paths(&path)),
+    )
+    .unwrap();
+    command
+        .env("PATH", path)
+        .env("CARGO", toolchain.join("bin/cargo"))
+        .env_remove("RUSTC")
+        .env_remove("LD_LIBRARY_PATH");
 }
 
 pub fn manifest(name: &str, rest: &str) -> String {

@@ -28,30 +28,65 @@ fn a_function_that_probes_break_is_left_out_and_named() {
     for _ in 0..2 {
         let run = project.cover("--show-not-measured").expect(0);
         assert!(run.stderr.contains("src/lib.rs: breaks"), "{}", run.stderr);
-        assert!(run.stdout.contains("it does not compile with probes"), "{}", run.stdout);
+        assert!(
+            run.stdout.contains("it does not compile with probes"),
+            "{}",
+            run.stdout
+        );
     }
     let lcov = project.lcov("report");
-    assert_eq!([5, 10].map(|line| lcov.count("src/lib.rs", line)), [None, Some(1)]);
-    assert!(project.cover("--strict").expect(101).stderr.contains("compiles, but not with probes"));
+    assert_eq!(
+        [5, 10].map(|line| lcov.count("src/lib.rs", line)),
+        [None, Some(1)]
+    );
+    assert!(
+        project
+            .cover("--strict")
+            .expect(101)
+            .stderr
+            .contains("compiles, but not with probes")
+    );
 }
 
 #[test]
 fn a_compiler_without_our_unstable_items_loses_only_const_functions() {
     use std::os::unix::fs::PermissionsExt;
     let library = "pub const fn constant() -> u8 {\n    1\n}\npub fn plain() -> u8 {\n    constant()\n}\n#[test]\nfn runs() {\n    plain();\n    plain();\n}\n";
-    let project = Project::with(&[("src/lib.rs", library), ("rustc.sh", "#!/bin/sh\nunset RUSTC_BOOTSTRAP\nexec rustc \"$@\"\n")]);
-    std::fs::set_permissions(project.root.join("rustc.sh"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let project = Project::with(&[
+        ("src/lib.rs", library),
+        (
+            "rustc.sh",
+            "#!/bin/sh\nunset RUSTC_BOOTSTRAP\nexec rustc \"$@\"\n",
+        ),
+    ]);
+    std::fs::set_permissions(
+        project.root.join("rustc.sh"),
+        std::fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     let mut command = project.cover_command("--strict --mode count --show-not-measured");
-    let stdout = crate::project::finish(command.env("RUSTC", project.root.join("rustc.sh"))).expect(0).stdout;
-    assert!(stdout.contains("allows no probes in a `const fn`"), "{stdout}");
+    let stdout = crate::project::finish(command.env("RUSTC", project.root.join("rustc.sh")))
+        .expect(0)
+        .stdout;
+    assert!(
+        stdout.contains("allows no probes in a `const fn`"),
+        "{stdout}"
+    );
     assert_eq!(project.lcov("report").lines["src/lib.rs"], [(5, 2)].into());
 }
 
 #[test]
 fn what_macros_quote_and_what_cfg_removes_is_listed_with_its_reason() {
     let project = Project::copy_of("hazards/macro_wrappers");
-    let stdout = project.cover("--show-not-measured --show-not-compiled").expect(0).stdout;
-    for reason in ["`quote_and_run!` quotes its text", "`cfg_off!` leaves it out", "`never_used!` is never used"] {
+    let stdout = project
+        .cover("--show-not-measured --show-not-compiled")
+        .expect(0)
+        .stdout;
+    for reason in [
+        "`quote_and_run!` quotes its text",
+        "`cfg_off!` leaves it out",
+        "`never_used!` is never used",
+    ] {
         assert!(stdout.contains(reason), "{reason}: {stdout}");
     }
 }

@@ -21,8 +21,13 @@ impl<S: AsRef<str>> FromIterator<S> for Cfg {
 impl Cfg {
     /// The Cargo features that are on, sorted.
     pub fn features(&self) -> Vec<String> {
-        let values = self.0.iter().filter_map(|option| option.strip_prefix("feature="));
-        values.map(|value| value.trim_matches('"').to_owned()).collect()
+        let values = self
+            .0
+            .iter()
+            .filter_map(|option| option.strip_prefix("feature="));
+        values
+            .map(|value| value.trim_matches('"').to_owned())
+            .collect()
     }
 
     /// Whether `predicate` holds; `None` if that depends on a macro's argument.
@@ -32,20 +37,33 @@ impl Cfg {
 
     /// Why code under `predicate` is not measured, if it is not.
     pub(super) fn removes(&self, source: &Source, predicate: Tokens) -> Option<SkipKind> {
-        let evaluate = |known: &dyn Fn(&str) -> Option<bool>| evaluate(source, predicate.clone(), known);
+        let evaluate =
+            |known: &dyn Fn(&str) -> Option<bool>| evaluate(source, predicate.clone(), known);
         let is_set = |option: &str| self.0.contains(option);
-        let with_test = |test| evaluate(&|option| Some(if option == "test" { test } else { is_set(option) }));
+        let with_test = |test| {
+            evaluate(&|option| {
+                Some(if option == "test" {
+                    test
+                } else {
+                    is_set(option)
+                })
+            })
+        };
         if with_test(false) == Some(false) && with_test(true) == Some(true) {
             return Some(SkipKind::Test);
         }
         if with_test(is_set("test")) != Some(false) {
             return None;
         }
-        let only = |chosen: fn(&str) -> bool| evaluate(&|option| chosen(option).then(|| is_set(option)));
-        let names_target = |option: &str| option.starts_with("target_") || ["unix", "windows"].contains(&option);
+        let only =
+            |chosen: fn(&str) -> bool| evaluate(&|option| chosen(option).then(|| is_set(option)));
+        let names_target =
+            |option: &str| option.starts_with("target_") || ["unix", "windows"].contains(&option);
         Some(if only(names_target) == Some(false) {
             SkipKind::OtherTarget
-        } else if evaluate(&|option| ["test", "doctest"].contains(&option).then_some(false)) == Some(false) {
+        } else if evaluate(&|option| ["test", "doctest"].contains(&option).then_some(false))
+            == Some(false)
+        {
             SkipKind::Test
         } else {
             SkipKind::NotCompiled
@@ -54,11 +72,18 @@ impl Cfg {
 }
 
 /// Three-valued logic: `None` is unknown.
-fn evaluate(source: &Source, predicate: Tokens, known: &dyn Fn(&str) -> Option<bool>) -> Option<bool> {
+fn evaluate(
+    source: &Source,
+    predicate: Tokens,
+    known: &dyn Fn(&str) -> Option<bool>,
+) -> Option<bool> {
     let name = source.word(predicate.start);
     let fold = |decisive: bool| {
         let operands = source.split(source.inside(predicate.start + 1), ",");
-        let values: Vec<_> = operands.into_iter().map(|operand| evaluate(source, operand, known)).collect();
+        let values: Vec<_> = operands
+            .into_iter()
+            .map(|operand| evaluate(source, operand, known))
+            .collect();
         match values.contains(&Some(decisive)) {
             true => Some(decisive),
             false => values.iter().all(Option::is_some).then_some(!decisive),

@@ -11,8 +11,8 @@ use super::recorder::text;
 use super::statements::Entry;
 use super::walker::{Walker, own_attributes};
 use covdata::RegionKind;
-use ra_ap_syntax::ast::{self, HasLoopBody};
 use ra_ap_syntax::AstNode;
+use ra_ap_syntax::ast::{self, HasLoopBody};
 
 /// The code that a condition leaves for its caller to place.
 #[derive(Default)]
@@ -42,10 +42,14 @@ enum Context {
 
 impl Walker<'_> {
     pub fn if_expression(&mut self, expression: &ast::IfExpr) {
-        let (Some(condition), Some(then)) = (expression.condition(), expression.then_branch()) else {
+        let (Some(condition), Some(then)) = (expression.condition(), expression.then_branch())
+        else {
             return self.operands(expression.syntax());
         };
-        let (bytes, then_bytes) = (self.bytes(expression.syntax()), self.outer_bytes(then.syntax()));
+        let (bytes, then_bytes) = (
+            self.bytes(expression.syntax()),
+            self.outer_bytes(then.syntax()),
+        );
         let otherwise = expression.else_branch();
         let is_whole = self.scope.transcriber.as_ref().is_none_or(|transcriber| {
             let keyword = expression.else_token().map(|token| self.token_bytes(&token).start);
@@ -69,20 +73,38 @@ impl Walker<'_> {
             }
             Some(ast::ElseBranch::IfExpr(next)) => {
                 let entry = self.entry(exits.when_false, next.syntax());
-                self.body(&next.into(), RegionKind::Statement, bytes.start, Some(entry));
+                self.body(
+                    &next.into(),
+                    RegionKind::Statement,
+                    bytes.start,
+                    Some(entry),
+                );
             }
             None if exits.when_false.code.is_empty() => {}
-            None => self.insert(bytes.end, [vec![text(" else {")], exits.when_false.code, vec![text("}")]].concat()),
+            None => self.insert(
+                bytes.end,
+                [
+                    vec![text(" else {")],
+                    exits.when_false.code,
+                    vec![text("}")],
+                ]
+                .concat(),
+            ),
         }
     }
 
     pub fn while_expression(&mut self, expression: &ast::WhileExpr) {
-        let (Some(condition), Some(body), Some(keyword)) =
-            (expression.condition(), expression.loop_body(), expression.while_token())
-        else {
+        let (Some(condition), Some(body), Some(keyword)) = (
+            expression.condition(),
+            expression.loop_body(),
+            expression.while_token(),
+        ) else {
             return self.operands(expression.syntax());
         };
-        let (keyword, end) = (self.token_bytes(&keyword), self.outer_bytes(body.syntax()).end);
+        let (keyword, end) = (
+            self.token_bytes(&keyword),
+            self.outer_bytes(body.syntax()).end,
+        );
         if !self.is_written_out(&body) || !self.repeat_together(&[keyword.start, end - 1]) {
             return self.operands(expression.syntax());
         }
@@ -99,39 +121,78 @@ impl Walker<'_> {
         self.replace(keyword, text("if   "));
         let exits = self.condition(&condition, Context::WithElse);
         // They can only be lint levels, which are not allowed in an `if` and are capped anyway.
-        for attribute in body.stmt_list().iter().flat_map(|list| own_attributes(list.syntax())) {
+        for attribute in body
+            .stmt_list()
+            .iter()
+            .flat_map(|list| own_attributes(list.syntax()))
+        {
             let bytes = self.outer_bytes(&attribute);
             let newlines: String = self.source.text[bytes.clone()].matches('\n').collect();
             self.replace(bytes, text(newlines));
         }
         let entry = self.entry(exits.when_true, body.syntax());
         self.block(&body, Some(entry));
-        self.insert(end, [vec![text(" else {")], exits.when_false.code, vec![text(" break }}")]].concat());
+        self.insert(
+            end,
+            [
+                vec![text(" else {")],
+                exits.when_false.code,
+                vec![text(" break }}")],
+            ]
+            .concat(),
+        );
         self.scope.locals = outer_locals;
     }
 
     pub fn arm(&mut self, arm: &ast::MatchArm) {
-        let (Some(body), Some(arrow)) = (arm.expr(), arm.fat_arrow_token()) else { return };
-        let (arrow, body_bytes) = (self.token_bytes(&arrow).start, self.outer_bytes(body.syntax()));
+        let (Some(body), Some(arrow)) = (arm.expr(), arm.fat_arrow_token()) else {
+            return;
+        };
+        let (arrow, body_bytes) = (
+            self.token_bytes(&arrow).start,
+            self.outer_bytes(body.syntax()),
+        );
         let Some(condition) = arm.guard().and_then(|guard| guard.condition()) else {
             return self.body(&body, RegionKind::Arm, arrow, None);
         };
         let decision = Decision::of(self, &condition);
-        let places = [self.outer_bytes(condition.syntax()).start, arrow, body_bytes.start, body_bytes.end - 1];
-        let lacks_means = decision.has_let() && (self.scope.locals.is_none() || self.scope.transcriber.is_some());
+        let places = [
+            self.outer_bytes(condition.syntax()).start,
+            arrow,
+            body_bytes.start,
+            body_bytes.end - 1,
+        ];
+        let lacks_means =
+            decision.has_let() && (self.scope.locals.is_none() || self.scope.transcriber.is_some());
         if decision.is_opaque || lacks_means || !self.repeat_together(&places) {
             self.expression(condition.syntax());
             return self.body(&body, RegionKind::Arm, arrow, None);
         }
-        let context = if decision.has_let() { Context::Guard } else { Context::WithoutElse };
+        let context = if decision.has_let() {
+            Context::Guard
+        } else {
+            Context::WithoutElse
+        };
         let exits = self.condition(&condition, context);
         let entry = self.entry(exits.when_true, body.syntax());
         self.body(&body, RegionKind::Arm, arrow, Some(entry));
         if context == Context::Guard {
             // An arm that never matches stands in for the `else`.
-            let open = if arm.comma_token().is_some() { " _ if {" } else { ", _ if {" };
+            let open = if arm.comma_token().is_some() {
+                " _ if {"
+            } else {
+                ", _ if {"
+            };
             let arm_end = self.outer_bytes(arm.syntax()).end;
-            self.insert(arm_end, [vec![text(open)], exits.when_false.code, vec![text(" false } => loop {},")]].concat());
+            self.insert(
+                arm_end,
+                [
+                    vec![text(open)],
+                    exits.when_false.code,
+                    vec![text(" false } => loop {},")],
+                ]
+                .concat(),
+            );
         }
     }
 
@@ -146,21 +207,29 @@ impl Walker<'_> {
 
     fn condition(&mut self, condition: &ast::Expr, context: Context) -> Exits {
         let decision = Decision::of(self, condition);
-        let needs_memory = decision.has_let() && (decision.leaves.len() > 1 || context == Context::Guard);
+        let needs_memory =
+            decision.has_let() && (decision.leaves.len() > 1 || context == Context::Guard);
         // A `let` that comes first is being tried from the start: an operand before it would be a
         // new path to the `else`. A guard has no choice, as it may not be evaluated at all.
         let initial = u32::from(decision.leaves[0].is_let && context != Context::Guard);
         let trying = needs_memory.then(|| self.local(initial)).flatten();
-        let mut decision = if needs_memory && trying.is_none() { Decision::whole(condition) } else { decision };
+        let mut decision = if needs_memory && trying.is_none() {
+            Decision::whole(condition)
+        } else {
+            decision
+        };
         decision.record(self);
         let (mut exits, mut failures) = (Exits::default(), Vec::new());
         for (index, leaf) in decision.leaves.iter().enumerate() {
             let bytes = self.outer_bytes(leaf.expression.syntax());
-            let [mut when_true, mut when_false] = [true, false].map(|value| Some(decision.outcome(index, value)));
+            let [mut when_true, mut when_false] =
+                [true, false].map(|value| Some(decision.outcome(index, value)));
             for (value, code) in [(true, &mut when_true), (false, &mut when_false)] {
                 match decision.sole_exit(index, value) {
                     Some(true) => exits.when_true = leaf.exit(value, code.take()),
-                    Some(false) if context == Context::WithElse => exits.when_false = leaf.exit(value, code.take()),
+                    Some(false) if context == Context::WithElse => {
+                        exits.when_false = leaf.exit(value, code.take())
+                    }
                     _ => {}
                 }
             }
@@ -169,25 +238,52 @@ impl Walker<'_> {
                 continue;
             };
             if index > 0 || initial == 0 {
-                self.insert(self.before(bytes.start), [text(format!(" {{ {trying} = {}; true }} && ", index + 1))]);
+                self.insert(
+                    self.before(bytes.start),
+                    [text(format!(" {{ {trying} = {}; true }} && ", index + 1))],
+                );
             }
             self.expression(leaf.expression.syntax());
             if let Some(code) = when_true {
-                self.insert(bytes.end, [vec![text(format!(" && {{ {trying} = 0;"))], code, vec![text(" true }")]].concat());
+                self.insert(
+                    bytes.end,
+                    [
+                        vec![text(format!(" && {{ {trying} = 0;"))],
+                        code,
+                        vec![text(" true }")],
+                    ]
+                    .concat(),
+                );
             }
-            failures.extend([vec![text(format!(" {} => {{", index + 1))], when_false.unwrap_or_default(), vec![text("}")]].concat());
+            failures.extend(
+                [
+                    vec![text(format!(" {} => {{", index + 1))],
+                    when_false.unwrap_or_default(),
+                    vec![text("}")],
+                ]
+                .concat(),
+            );
         }
         if let Some(trying) = trying {
             let reset = text(format!(" {trying} = {initial};"));
             exits.when_true.code.push(reset.clone());
-            let dispatch = [vec![text(format!(" match {trying} {{"))], failures, vec![text(" _ => {} }"), reset]];
+            let dispatch = [
+                vec![text(format!(" match {trying} {{"))],
+                failures,
+                vec![text(" _ => {} }"), reset],
+            ];
             exits.when_false.code.extend(dispatch.concat());
         }
         exits
     }
 
     /// `C` becomes `((C) && ({ T true } || true) || { F true } && false)`, less what is not needed.
-    fn splice(&mut self, leaf: &Leaf, when_true: Option<Vec<Piece>>, when_false: Option<Vec<Piece>>) {
+    fn splice(
+        &mut self,
+        leaf: &Leaf,
+        when_true: Option<Vec<Piece>>,
+        when_false: Option<Vec<Piece>>,
+    ) {
         let bytes = self.outer_bytes(leaf.expression.syntax());
         if when_true.is_none() && when_false.is_none() {
             return self.expression(leaf.expression.syntax());
@@ -196,9 +292,15 @@ impl Walker<'_> {
         self.insert(bytes.start, [text(" ((")]);
         self.expression(leaf.expression.syntax());
         self.insert(bytes.end, [text(")")]);
-        for (open, code, close) in [(" && ({", when_true, " true } || true)"), (" || {", when_false, " true } && false")] {
+        for (open, code, close) in [
+            (" && ({", when_true, " true } || true)"),
+            (" || {", when_false, " true } && false"),
+        ] {
             if let Some(code) = code {
-                self.insert(bytes.end, [vec![text(open)], code, vec![text(close)]].concat());
+                self.insert(
+                    bytes.end,
+                    [vec![text(open)], code, vec![text(close)]].concat(),
+                );
             }
         }
         self.insert(bytes.end, [text(")")]);
@@ -207,6 +309,9 @@ impl Walker<'_> {
 
 impl Leaf {
     fn exit(&self, value: bool, code: Option<Vec<Piece>>) -> Exit {
-        Exit { unit: Some(self.unit(value)), code: code.unwrap_or_default() }
+        Exit {
+            unit: Some(self.unit(value)),
+            code: code.unwrap_or_default(),
+        }
     }
 }

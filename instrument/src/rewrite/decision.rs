@@ -7,8 +7,8 @@ use super::plan::Piece;
 use super::recorder::text;
 use super::walker::Walker;
 use covdata::{BranchKind, Condition, Next};
-use ra_ap_syntax::ast::{self, BinaryOp, LogicOp, UnaryOp};
 use ra_ap_syntax::AstNode;
+use ra_ap_syntax::ast::{self, BinaryOp, LogicOp, UnaryOp};
 
 /// The most conditions in a decision whose vectors are recorded.
 const MAX_CONDITIONS: usize = 16;
@@ -46,13 +46,29 @@ pub(super) struct Decision {
 impl Decision {
     pub fn of(walker: &Walker, condition: &ast::Expr) -> Self {
         let mut leaves = Vec::new();
-        split(condition, [Next::Outcome(false), Next::Outcome(true)], &mut leaves);
-        let is_opaque = walker.scope.transcriber.as_ref().is_some_and(|transcriber| {
-            let start = condition.syntax().parent().map_or(0, |owner| walker.bytes(&owner).start);
-            leaves.iter().any(|leaf| transcriber.is_opaque(start, &walker.outer_bytes(leaf.expression.syntax())))
-        });
+        split(
+            condition,
+            [Next::Outcome(false), Next::Outcome(true)],
+            &mut leaves,
+        );
+        let is_opaque = walker
+            .scope
+            .transcriber
+            .as_ref()
+            .is_some_and(|transcriber| {
+                let start = condition
+                    .syntax()
+                    .parent()
+                    .map_or(0, |owner| walker.bytes(&owner).start);
+                leaves.iter().any(|leaf| {
+                    transcriber.is_opaque(start, &walker.outer_bytes(leaf.expression.syntax()))
+                })
+            });
         if is_opaque {
-            return Self { is_opaque, ..Self::whole(condition) };
+            return Self {
+                is_opaque,
+                ..Self::whole(condition)
+            };
         }
         // They were found last first.
         leaves.reverse();
@@ -67,14 +83,25 @@ impl Decision {
 
     /// The condition as a single leaf.
     pub fn whole(condition: &ast::Expr) -> Self {
-        Self::new(condition, vec![leaf(condition, [Next::Outcome(false), Next::Outcome(true)])])
+        Self::new(
+            condition,
+            vec![leaf(condition, [Next::Outcome(false), Next::Outcome(true)])],
+        )
     }
 
     fn new(expression: &ast::Expr, leaves: Vec<Leaf>) -> Self {
         let edges = || leaves.iter().flat_map(|leaf| leaf.next);
-        let exits = [false, true].map(|value| edges().filter(|&next| next == Next::Outcome(value)).count());
+        let exits =
+            [false, true].map(|value| edges().filter(|&next| next == Next::Outcome(value)).count());
         let paths = vec![0; leaves.len()];
-        let mut this = Self { expression: expression.clone(), leaves, is_opaque: false, vectors: None, paths, exits };
+        let mut this = Self {
+            expression: expression.clone(),
+            leaves,
+            is_opaque: false,
+            vectors: None,
+            paths,
+            exits,
+        };
         for index in (0..this.leaves.len()).rev() {
             let [when_false, when_true] = this.leaves[index].next.map(|next| this.paths_from(next));
             this.paths[index] = when_false.saturating_add(when_true);
@@ -97,11 +124,19 @@ impl Decision {
     pub fn record(&mut self, walker: &mut Walker) {
         let mut conditions = Vec::new();
         for leaf in &mut self.leaves {
-            let kind = if leaf.is_let { BranchKind::Pattern } else { BranchKind::Condition };
+            let kind = if leaf.is_let {
+                BranchKind::Pattern
+            } else {
+                BranchKind::Condition
+            };
             let branch;
             (leaf.true_unit, branch) = walker.branch(&walker.bytes(leaf.expression.syntax()), kind);
             let [when_false, when_true] = leaf.next;
-            conditions.extend(branch.map(|branch| Condition { branch, when_true, when_false }));
+            conditions.extend(branch.map(|branch| Condition {
+                branch,
+                when_true,
+                when_false,
+            }));
         }
         // A decision with an excluded or constant condition could never be completed.
         if !walker.options.mcdc || conditions.len() < self.leaves.len().max(2) {
@@ -109,13 +144,23 @@ impl Decision {
         }
         let bytes = walker.bytes(self.expression.syntax());
         let is_within_limits = conditions.len() <= MAX_CONDITIONS && self.paths[0] <= MAX_VECTORS;
-        self.vectors = is_within_limits.then(|| walker.local(0)).flatten().map(|local| {
-            let units: Vec<_> = (0..self.paths[0]).map(|_| walker.unit(&bytes)).collect();
-            (units[0], local)
-        });
-        let (span, first_vector) = (walker.source.span(&bytes), self.vectors.as_ref().map(|(first, _)| *first));
+        self.vectors = is_within_limits
+            .then(|| walker.local(0))
+            .flatten()
+            .map(|local| {
+                let units: Vec<_> = (0..self.paths[0]).map(|_| walker.unit(&bytes)).collect();
+                (units[0], local)
+            });
+        let (span, first_vector) = (
+            walker.source.span(&bytes),
+            self.vectors.as_ref().map(|(first, _)| *first),
+        );
         if let Some(detail) = walker.detail() {
-            detail.decisions.push(covdata::Decision { span, conditions, first_vector });
+            detail.decisions.push(covdata::Decision {
+                span,
+                conditions,
+                first_vector,
+            });
         }
     }
 
@@ -131,13 +176,24 @@ impl Decision {
     pub fn outcome(&self, index: usize, value: bool) -> Vec<Piece> {
         let leaf = &self.leaves[index];
         let mut code = vec![Piece::Probe(leaf.unit(value))];
-        let Some((first, path)) = &self.vectors else { return code };
+        let Some((first, path)) = &self.vectors else {
+            return code;
+        };
         // Paths are numbered true edge first, so the false edge passes over all of those.
-        let step = if value { 0 } else { self.paths_from(leaf.next[1]) };
+        let step = if value {
+            0
+        } else {
+            self.paths_from(leaf.next[1])
+        };
         match (leaf.next[usize::from(value)], index) {
             (Next::Outcome(_), 0) => code.push(Piece::Probe(first + step)),
             (Next::Outcome(_), _) => {
-                code.extend([Piece::Module, text("::hit("), Piece::Slot(first + step), text(format!(" + {path});"))]);
+                code.extend([
+                    Piece::Module,
+                    text("::hit("),
+                    Piece::Slot(first + step),
+                    text(format!(" + {path});")),
+                ]);
             }
             (Next::Condition(_), 0) => code.push(text(format!(" {path} = {step};"))),
             (Next::Condition(_), _) => code.push(text(format!(" {path} += {step};"))),
@@ -147,7 +203,12 @@ impl Decision {
 }
 
 fn leaf(expression: &ast::Expr, next: [Next; 2]) -> Leaf {
-    Leaf { expression: expression.clone(), is_let: matches!(expression, ast::Expr::LetExpr(_)), next, true_unit: 0 }
+    Leaf {
+        expression: expression.clone(),
+        is_let: matches!(expression, ast::Expr::LetExpr(_)),
+        next,
+        true_unit: 0,
+    }
 }
 
 /// Adds the leaves of `expression` from right to left, and returns the first that is evaluated.
@@ -183,7 +244,9 @@ fn structure(expression: &ast::Expr) -> Option<Structure> {
     let splits = |inner: &ast::Expr| structure(inner).is_some();
     match expression {
         ast::Expr::ParenExpr(it) => it.expr().filter(splits).map(Structure::Same),
-        ast::Expr::PrefixExpr(it) if it.op_kind() == Some(UnaryOp::Not) => it.expr().filter(splits).map(Structure::Not),
+        ast::Expr::PrefixExpr(it) if it.op_kind() == Some(UnaryOp::Not) => {
+            it.expr().filter(splits).map(Structure::Not)
+        }
         ast::Expr::BinExpr(it) => match it.op_kind()? {
             BinaryOp::LogicOp(LogicOp::And) => Some(Structure::Both(it.lhs()?, it.rhs()?)),
             BinaryOp::LogicOp(LogicOp::Or) => Some(Structure::Either(it.lhs()?, it.rhs()?)),

@@ -18,7 +18,8 @@ pub(super) fn add(source: &Source, options: &Options, plan: &mut FilePlan) {
         match source.word(index) {
             "cfg_attr" => disarm_nightly_attributes(source, source.inside(index + 1), plan),
             "include_str" | "include_bytes" if source.word(index + 1) == "!" => {
-                plan.mentions.extend(mention(source, options, source.inside(index + 2), true));
+                plan.mentions
+                    .extend(mention(source, options, source.inside(index + 2), true));
             }
             _ => {}
         }
@@ -27,30 +28,51 @@ pub(super) fn add(source: &Source, options: &Options, plan: &mut FilePlan) {
 
 fn disarm_nightly_attributes(source: &Source, arguments: Tokens, plan: &mut FilePlan) {
     let parts = source.split(arguments, ",");
-    let Some((predicate, attributes)) = parts.split_first() else { return };
+    let Some((predicate, attributes)) = parts.split_first() else {
+        return;
+    };
     if !source.mentions(predicate.clone(), &["coverage"]) {
         return;
     }
     for attribute in attributes {
-        if NIGHTLY_ATTRIBUTES.iter().any(|words| source.reads(attribute.start, words)) {
+        if NIGHTLY_ATTRIBUTES
+            .iter()
+            .any(|words| source.reads(attribute.start, words))
+        {
             let bytes = source.bytes_of(attribute);
             let newlines: String = source.text[bytes.clone()].matches('\n').collect();
             let harmless = format!("{:1$}{newlines}", "allow()", bytes.len());
-            plan.edits.push(Edit { bytes, piece: Piece::Text(harmless.into()), owner: None });
+            plan.edits.push(Edit {
+                bytes,
+                piece: Piece::Text(harmless.into()),
+                owner: None,
+            });
         }
     }
 }
 
 /// The path that the argument of an `include` macro names, if we can work it out.
-pub(super) fn mention(source: &Source, options: &Options, arguments: Tokens, is_data: bool) -> Option<PathMention> {
+pub(super) fn mention(
+    source: &Source,
+    options: &Options,
+    arguments: Tokens,
+    is_data: bool,
+) -> Option<PathMention> {
     let argument = source.split(arguments, ",").into_iter().next()?;
     let path = evaluate(source, options, argument.clone())?.into();
-    Some(PathMention { path, is_data, bytes: source.bytes_of(&argument) })
+    Some(PathMention {
+        path,
+        is_data,
+        bytes: source.bytes_of(&argument),
+    })
 }
 
 /// The value of a string literal, or of `concat!` and `env!` around such.
 fn evaluate(source: &Source, options: &Options, expression: Tokens) -> Option<String> {
-    let Some(bang) = source.trees(expression.clone()).find(|&index| source.word(index) == "!") else {
+    let Some(bang) = source
+        .trees(expression.clone())
+        .find(|&index| source.word(index) == "!")
+    else {
         return source.string(expression.start);
     };
     let arguments = source.split(source.inside(bang + 1), ",").into_iter();

@@ -13,17 +13,31 @@ const MAX_ATTEMPTS: usize = 120;
 
 impl Walker<'_> {
     pub fn macro_rules(&mut self, definition: &ast::MacroRules, name: &str, is_exported: bool) {
-        let Some(rules) = definition.token_tree().filter(|_| self.scope.transcriber.is_none()) else { return };
-        let rules = self.source.inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
+        let Some(rules) = definition
+            .token_tree()
+            .filter(|_| self.scope.transcriber.is_none())
+        else {
+            return;
+        };
+        let rules = self
+            .source
+            .inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
         self.note_shadowing(name);
-        self.plan.macro_digests.push(self.digest(name, rules.clone()));
+        self.plan
+            .macro_digests
+            .push(self.digest(name, rules.clone()));
         // A macro around the definition may export it.
         let private_name = (!is_exported && self.scope.site.is_none()).then(|| Rc::from(name));
         self.note_macro_uses(private_name.clone(), rules.clone());
         self.scope.path = format!("{}{name}!::", self.scope.path).into();
         for rule in self.source.split(rules, ";") {
             if let [matcher, _, _, body] = self.source.trees(rule).collect::<Vec<_>>()[..] {
-                let transcriber = Rc::new(Transcriber::new(self.source, matcher, body, private_name.clone()));
+                let transcriber = Rc::new(Transcriber::new(
+                    self.source,
+                    matcher,
+                    body,
+                    private_name.clone(),
+                ));
                 self.scoped(|walker| walker.rule_body(transcriber));
             }
         }
@@ -33,19 +47,38 @@ impl Walker<'_> {
         let bytes = transcriber.bytes.clone();
         (self.scope.form, self.scope.transcriber) = (transcriber.form(), Some(transcriber));
         let parsed = self.parse_tree(&bytes, ['{', '}']);
-        let Some(list) = parsed.root.first_child().filter(|list| list.kind() == SyntaxKind::STMT_LIST) else { return };
+        let Some(list) = parsed
+            .root
+            .first_child()
+            .filter(|list| list.kind() == SyntaxKind::STMT_LIST)
+        else {
+            return;
+        };
         self.within(&parsed, |walker, _| {
             if parsed.errors.is_empty() {
-                return walker.candidate("{rule}", FunctionKind::Fragment, &bytes, |walker| walker.loose_statements(&list));
+                return walker.candidate("{rule}", FunctionKind::Fragment, &bytes, |walker| {
+                    walker.loose_statements(&list)
+                });
             }
             // It may be a type, a pattern or fields. Any functions in it stand on their own.
             for node in list.children() {
                 if ast::Item::can_cast(node.kind()) {
                     walker.item(&node);
-                } else if node.descendants().any(|inner| inner.kind() == SyntaxKind::LET_STMT) {
+                } else if node
+                    .descendants()
+                    .any(|inner| inner.kind() == SyntaxKind::LET_STMT)
+                {
                     walker.scoped(|walker| {
-                        walker.skip_as(Some(Reason::new(SkipKind::NotMeasured, "a macro body that is not plain Rust")));
-                        walker.candidate("{rule}", FunctionKind::Fragment, &walker.bytes(&node), |walker| walker.expression(&node));
+                        walker.skip_as(Some(Reason::new(
+                            SkipKind::NotMeasured,
+                            "a macro body that is not plain Rust",
+                        )));
+                        walker.candidate(
+                            "{rule}",
+                            FunctionKind::Fragment,
+                            &walker.bytes(&node),
+                            |walker| walker.expression(&node),
+                        );
                     });
                 }
             }
@@ -55,25 +88,40 @@ impl Walker<'_> {
     /// Parses the token tree in `bytes` as if it had these delimiters.
     pub fn parse_tree(&self, bytes: &Bytes, [open, close]: [char; 2]) -> Parsed {
         let inner = bytes.start + 1..bytes.end.max(bytes.start + 2) - 1;
-        self.parse_with(&inner, &|text| self.parse_expression(&format!("{open}{text}{close}"), bytes.start))
+        self.parse_with(&inner, &|text| {
+            self.parse_expression(&format!("{open}{text}{close}"), bytes.start)
+        })
     }
 
     /// Parses `bytes` with `parse`. In a macro's body, a fragment next to a syntax error is tried
     /// as other things until the error goes.
     pub fn parse_with(&self, bytes: &Bytes, parse: &dyn Fn(&str) -> Parsed) -> Parsed {
-        let Some(transcriber) = &self.scope.transcriber else { return parse(&self.source.text[bytes.clone()]) };
+        let Some(transcriber) = &self.scope.transcriber else {
+            return parse(&self.source.text[bytes.clone()]);
+        };
         let mut repairs = Repairs::new();
         let mut best = parse(&transcriber.as_rust(self.source, bytes, &repairs));
         let (mut attempts, mut given_up) = (0, 0);
-        while let Some(&error) = best.errors.iter().find(|&&error| error >= given_up).filter(|_| attempts < MAX_ATTEMPTS) {
+        while let Some(&error) = best
+            .errors
+            .iter()
+            .find(|&&error| error >= given_up)
+            .filter(|_| attempts < MAX_ATTEMPTS)
+        {
             let changes = transcriber.repairs_near(error);
             let repaired = changes.map(|(suspect, text)| {
                 attempts += 1;
                 let mut changed = repairs.clone();
                 changed.insert(suspect, text);
-                (parse(&transcriber.as_rust(self.source, bytes, &changed)), changed)
+                (
+                    parse(&transcriber.as_rust(self.source, bytes, &changed)),
+                    changed,
+                )
             });
-            match repaired.filter(|(parsed, _)| parsed.errors.len() < best.errors.len()).min_by_key(|(parsed, _)| parsed.errors.len()) {
+            match repaired
+                .filter(|(parsed, _)| parsed.errors.len() < best.errors.len())
+                .min_by_key(|(parsed, _)| parsed.errors.len())
+            {
                 Some(better) => (best, repairs) = better,
                 None => given_up = error + 1,
             }
@@ -87,13 +135,24 @@ impl Walker<'_> {
             return true;
         }
         // After `$($header)*`, braces that seem to stand alone may be those of an item.
-        let stands_alone = block.syntax().parent().is_some_and(|it| matches!(it.kind(), SyntaxKind::EXPR_STMT | SyntaxKind::STMT_LIST));
-        let first = self.source.token_at(block.stmt_list().map_or(0, |list| self.outer_bytes(list.syntax()).start));
-        self.source.word(first) != "$" && !(stands_alone && ["*", "+", "?"].contains(&self.source.word(first.wrapping_sub(1))))
+        let stands_alone = block
+            .syntax()
+            .parent()
+            .is_some_and(|it| matches!(it.kind(), SyntaxKind::EXPR_STMT | SyntaxKind::STMT_LIST));
+        let first = self.source.token_at(
+            block
+                .stmt_list()
+                .map_or(0, |list| self.outer_bytes(list.syntax()).start),
+        );
+        self.source.word(first) != "$"
+            && !(stands_alone && ["*", "+", "?"].contains(&self.source.word(first.wrapping_sub(1))))
     }
 
     /// Whether text added at all these places would be expanded equally often.
     pub fn repeat_together(&self, offsets: &[usize]) -> bool {
-        self.scope.transcriber.as_ref().is_none_or(|transcriber| transcriber.repeat_together(offsets))
+        self.scope
+            .transcriber
+            .as_ref()
+            .is_none_or(|transcriber| transcriber.repeat_together(offsets))
     }
 }

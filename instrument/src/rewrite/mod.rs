@@ -28,6 +28,7 @@ pub use ra_ap_parser::Edition;
 use covdata::{Skip, SkipKind};
 use source::Source;
 use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use walker::Walker;
 
 /// Files whose brackets nest deeper than this are not measured. It bounds our recursion.
@@ -69,26 +70,54 @@ pub fn analyze(
     let mut plan = FilePlan::default();
     fixups::add(&source, options, &mut plan);
     let all = 0..source.tokens.len();
-    let is_test = placement.is_test_path || placement.skip.as_ref().is_some_and(|skip| skip.kind == SkipKind::Test);
-    let whole_file = |kind, reason: &str, lines| {
-        Skip { span: source.span(&(0..source.text.len())), kind, reason: reason.into(), function: None, lines }
+    let is_test = placement.is_test_path
+        || placement
+            .skip
+            .as_ref()
+            .is_some_and(|skip| skip.kind == SkipKind::Test);
+    let whole_file = |kind, reason: &str, lines| Skip {
+        span: source.span(&(0..source.text.len())),
+        kind,
+        reason: reason.into(),
+        function: None,
+        lines,
     };
     if is_test {
-        plan.skips.push(whole_file(SkipKind::Test, "test code", Vec::new()));
+        plan.skips
+            .push(whole_file(SkipKind::Test, "test code", Vec::new()));
     }
     // Large tables, and most tests, need no parsing.
-    let signs: &[&str] = if is_test { &["mod", "include"] } else { &["fn", "mod", "|", "!", "if", "match", "let"] };
-    if source.depth > MAX_DEPTH {
-        let mut lines: Vec<_> = source.tokens.iter().map(|token| source.line(token.bytes.start)).collect();
+    let signs: &[&str] = if is_test {
+        &["mod", "include"]
+    } else {
+        &["fn", "mod", "|", "!", "if", "match", "let"]
+    };
+    let walk =
+        || Walker::new(&source, options, placement, &mut plan, own_macros).file(&placement.role);
+    let failure = if source.depth > MAX_DEPTH {
+        Some(format!("brackets nest more than {MAX_DEPTH} deep"))
+    } else {
+        // A fault of ours or the parser's must not fail the user's build.
+        let panicked = source.mentions(all, signs) && catch_unwind(AssertUnwindSafe(walk)).is_err();
+        panicked.then(|| "the instrumenter panicked on this file".to_owned())
+    };
+    if let Some(reason) = failure {
+        let mut lines: Vec<_> = source
+            .tokens
+            .iter()
+            .map(|token| source.line(token.bytes.start))
+            .collect();
         lines.dedup();
-        let reason = format!("brackets nest more than {MAX_DEPTH} deep");
-        plan.skips.push(whole_file(SkipKind::NotMeasured, &reason, lines));
-    } else if source.mentions(all, signs) {
-        Walker::new(&source, options, placement, &mut plan, own_macros).file(&placement.role);
+        plan.candidates.clear();
+        plan.edits.retain(|edit| edit.owner.is_none());
+        plan.skips
+            .push(whole_file(SkipKind::NotMeasured, &reason, lines));
     }
     if is_test {
         plan.skips.truncate(1);
-        plan.candidates.iter_mut().for_each(|candidate| candidate.function.detail = None);
+        plan.candidates
+            .iter_mut()
+            .for_each(|candidate| candidate.function.detail = None);
     }
     plan.text = source.text;
     plan

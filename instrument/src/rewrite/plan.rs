@@ -20,7 +20,10 @@ pub struct Reason {
 impl Reason {
     /// A reason of that kind, in those words.
     pub fn new(kind: SkipKind, words: impl Into<Rc<str>>) -> Self {
-        Self { kind, words: words.into() }
+        Self {
+            kind,
+            words: words.into(),
+        }
     }
 
     /// Of two reasons, the one that takes code further out of the report; the first if equal.
@@ -75,13 +78,23 @@ impl Candidate {
     pub fn to_skip(&self) -> Option<Skip> {
         let (reason, detail) = (self.skip.as_ref()?, self.function.detail.as_ref()?);
         let is_test = reason.kind == SkipKind::Test;
-        let starts = detail.regions.iter().filter(|_| !is_test).map(|region| region.span.start.line);
+        let starts = detail
+            .regions
+            .iter()
+            .filter(|_| !is_test)
+            .map(|region| region.span.start.line);
         let mut lines: Vec<u32> = starts.collect();
         lines.sort_unstable();
         lines.dedup();
         let function = (detail.kind == FunctionKind::Function).then(|| self.function.name.clone());
         let (span, kind, reason) = (detail.span, reason.kind, reason.words.to_string());
-        (is_test || function.is_some() || !lines.is_empty()).then_some(Skip { span, kind, reason, function, lines })
+        (is_test || function.is_some() || !lines.is_empty()).then_some(Skip {
+            span,
+            kind,
+            reason,
+            function,
+            lines,
+        })
     }
 }
 
@@ -188,9 +201,15 @@ impl FilePlan {
     ) -> Option<String> {
         let redirects: Vec<Edit> = (self.mentions.iter())
             .filter_map(|mention| {
-                let newlines = self.text[mention.bytes.clone()].matches('\n').collect::<String>();
+                let newlines = self.text[mention.bytes.clone()]
+                    .matches('\n')
+                    .collect::<String>();
                 let literal = format!("{:?}{newlines}", redirect(mention)?.to_str()?);
-                Some(Edit { bytes: mention.bytes.clone(), piece: Piece::Text(literal.into()), owner: None })
+                Some(Edit {
+                    bytes: mention.bytes.clone(),
+                    piece: Piece::Text(literal.into()),
+                    owner: None,
+                })
             })
             .collect();
         let wanted = |edit: &&Edit| edit.owner.is_none_or(|owner| slots(owner).is_some());
@@ -204,8 +223,14 @@ impl FilePlan {
             }
             out += &self.text[copied..edit.bytes.start];
             copied = edit.bytes.end;
-            let owner = edit.owner.and_then(|owner| Some((self.candidates[owner].form, slots(owner)?)));
-            write_piece(&mut out, &edit.piece, owner.unwrap_or((Form::Fast, Slots::From(0))));
+            let owner = edit
+                .owner
+                .and_then(|owner| Some((self.candidates[owner].form, slots(owner)?)));
+            write_piece(
+                &mut out,
+                &edit.piece,
+                owner.unwrap_or((Form::Fast, Slots::From(0))),
+            );
         }
         (!edits.is_empty()).then(|| out + &self.text[copied..])
     }
@@ -217,7 +242,11 @@ impl FilePlan {
 }
 
 fn write_piece(out: &mut String, piece: &Piece, (form, slots): (Form, Slots)) {
-    let module = if form == Form::Exported { "$crate::__cover" } else { "crate::__cover" };
+    let module = if form == Form::Exported {
+        "$crate::__cover"
+    } else {
+        "crate::__cover"
+    };
     let number = |unit: &u32| match slots {
         Slots::From(first) => u64::from(first + unit),
         Slots::Marked(mark) => mark,

@@ -29,7 +29,10 @@ pub(super) struct Source {
 
 impl Source {
     pub fn new(text: &str, edition: Edition) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        let text = text
+            .strip_prefix('\u{feff}')
+            .unwrap_or(text)
+            .replace("\r\n", "\n");
         let lexed = LexedStr::new(edition, &text);
         let (mut tokens, mut comments) = (Vec::<Token>::new(), Vec::new());
         let (mut open, mut depth) = (Vec::new(), 0);
@@ -45,14 +48,26 @@ impl Source {
                     open.push(own);
                     depth = depth.max(open.len());
                 }
-                T![')'] | T![']'] | T!['}'] => open.pop().into_iter().for_each(|at| tokens[at].last = own),
+                T![')'] | T![']'] | T!['}'] => {
+                    open.pop().into_iter().for_each(|at| tokens[at].last = own)
+                }
                 _ => {}
             }
-            tokens.push(Token { kind, bytes, last: own });
+            tokens.push(Token {
+                kind,
+                bytes,
+                last: own,
+            });
         }
         let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let line_starts = [0].into_iter().chain(after_newlines).collect();
-        Self { text, tokens, comments, depth, line_starts }
+        Self {
+            text,
+            tokens,
+            comments,
+            depth,
+            line_starts,
+        }
     }
 
     pub fn line(&self, offset: usize) -> u32 {
@@ -62,14 +77,21 @@ impl Source {
     pub fn span(&self, bytes: &Bytes) -> Span {
         let position = |offset| {
             let line = self.line(offset);
-            Position { line, column: (offset - self.line_starts[line as usize - 1]) as u32 + 1 }
+            Position {
+                line,
+                column: (offset - self.line_starts[line as usize - 1]) as u32 + 1,
+            }
         };
-        Span { start: position(bytes.start), end: position(bytes.end) }
+        Span {
+            start: position(bytes.start),
+            end: position(bytes.end),
+        }
     }
 
     /// The index of the first token that starts at or after `offset`.
     pub fn token_at(&self, offset: usize) -> usize {
-        self.tokens.partition_point(|token| token.bytes.start < offset)
+        self.tokens
+            .partition_point(|token| token.bytes.start < offset)
     }
 
     pub fn tokens_in(&self, bytes: &Bytes) -> Tokens {
@@ -78,27 +100,45 @@ impl Source {
 
     /// The bytes from the first of `tokens` to the last.
     pub fn bytes_of(&self, tokens: &Tokens) -> Bytes {
-        let start = self.tokens.get(tokens.start).map_or(self.text.len(), |token| token.bytes.start);
-        start..self.tokens[tokens.clone()].last().map_or(start, |token| token.bytes.end)
+        let start = self
+            .tokens
+            .get(tokens.start)
+            .map_or(self.text.len(), |token| token.bytes.start);
+        start
+            ..self.tokens[tokens.clone()]
+                .last()
+                .map_or(start, |token| token.bytes.end)
     }
 
     /// A token's text, or nothing past the end.
     pub fn word(&self, index: usize) -> &str {
-        self.tokens.get(index).map_or("", |token| &self.text[token.bytes.clone()])
+        self.tokens
+            .get(index)
+            .map_or("", |token| &self.text[token.bytes.clone()])
     }
 
     /// Whether the tokens from `index` on are `words`.
     pub fn reads(&self, index: usize, words: &[&str]) -> bool {
-        words.iter().enumerate().all(|(offset, word)| self.word(index + offset) == *word)
+        words
+            .iter()
+            .enumerate()
+            .all(|(offset, word)| self.word(index + offset) == *word)
     }
 
     pub fn mentions(&self, tokens: Tokens, words: &[&str]) -> bool {
-        tokens.into_iter().any(|index| words.contains(&self.word(index)))
+        tokens
+            .into_iter()
+            .any(|index| words.contains(&self.word(index)))
     }
 
     /// The tokens between the bracket at `index` and its partner.
     pub fn inside(&self, index: usize) -> Tokens {
-        index + 1..self.tokens.get(index).map_or(0, |token| token.last).max(index + 1)
+        index + 1
+            ..self
+                .tokens
+                .get(index)
+                .map_or(0, |token| token.last)
+                .max(index + 1)
     }
 
     /// The first token of each token tree in `tokens`.
@@ -109,22 +149,34 @@ impl Source {
 
     /// The non-empty runs of token trees between separators.
     pub fn split(&self, tokens: Tokens, separator: &str) -> Vec<Tokens> {
-        let ends = self.trees(tokens.clone()).filter(|&index| self.word(index) == separator);
+        let ends = self
+            .trees(tokens.clone())
+            .filter(|&index| self.word(index) == separator);
         let mut start = tokens.start;
-        let parts = ends.chain([tokens.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
+        let parts = ends
+            .chain([tokens.end])
+            .map(|end| std::mem::replace(&mut start, end + 1)..end);
         parts.filter(|part| !part.is_empty()).collect()
     }
 
     /// The text of `bytes` on one line.
     pub fn one_line(&self, bytes: &Bytes) -> String {
-        self.text[bytes.clone()].split_whitespace().collect::<Vec<_>>().join(" ")
+        self.text[bytes.clone()]
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The value of a string literal.
     pub fn string(&self, index: usize) -> Option<String> {
         let literal = self.word(index);
         if let Some(raw) = literal.strip_prefix('r') {
-            return Some(raw.trim_matches('#').strip_prefix('"')?.strip_suffix('"')?.to_owned());
+            return Some(
+                raw.trim_matches('#')
+                    .strip_prefix('"')?
+                    .strip_suffix('"')?
+                    .to_owned(),
+            );
         }
         let mut value = String::new();
         let escaped = literal.strip_prefix('"')?.strip_suffix('"')?;
@@ -136,9 +188,15 @@ impl Source {
     /// there leaves the token's column alone if the token begins its line.
     pub fn before(&self, offset: usize) -> usize {
         let previous = self.token_at(offset).checked_sub(1);
-        let Some(previous) = previous.map(|index| self.tokens[index].bytes.end) else { return offset };
-        let first = self.comments.partition_point(|comment| comment.start < previous);
-        let between = self.comments[first..].iter().take_while(|comment| comment.start < offset);
+        let Some(previous) = previous.map(|index| self.tokens[index].bytes.end) else {
+            return offset;
+        };
+        let first = self
+            .comments
+            .partition_point(|comment| comment.start < previous);
+        let between = self.comments[first..]
+            .iter()
+            .take_while(|comment| comment.start < offset);
         // Inner doc comments must stay ahead of every statement.
         let inner_docs = between.filter(|comment| self.text[comment.start + 2..].starts_with('!'));
         inner_docs.last().map_or(previous, |comment| {

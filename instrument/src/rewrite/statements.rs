@@ -13,12 +13,19 @@ pub(super) type Entry = (u32, Vec<Piece>);
 impl Walker<'_> {
     /// Walks a block. Its first statement shares the unit of `entry`.
     pub fn block(&mut self, block: &ast::BlockExpr, entry: Option<Entry>) {
-        let Some(list) = block.stmt_list().filter(|_| self.is_written_out(block)) else { return };
+        let Some(list) = block.stmt_list().filter(|_| self.is_written_out(block)) else {
+            return;
+        };
         let running = entry.map(|(unit, code)| {
-            let after_opening = own_attributes(list.syntax()).last().map(|last| self.outer_bytes(&last).end);
+            let after_opening = own_attributes(list.syntax())
+                .last()
+                .map(|last| self.outer_bytes(&last).end);
             let after_opening = after_opening.unwrap_or(self.outer_bytes(list.syntax()).start + 1);
             let first = self.source.tokens.get(self.source.token_at(after_opening));
-            self.insert(first.map_or(after_opening, |token| self.source.before(token.bytes.start)), code);
+            self.insert(
+                first.map_or(after_opening, |token| self.source.before(token.bytes.start)),
+                code,
+            );
             unit
         });
         self.statements(list.syntax(), running);
@@ -38,7 +45,9 @@ impl Walker<'_> {
                     Some(reason) => {
                         // Excluded code still runs, and may not come back.
                         running.take_if(|_| reason.kind == covdata::SkipKind::Excluded);
-                        self.skipped(reason, &self.bytes(&node), |walker| _ = walker.statement(&node, None, ""));
+                        self.skipped(reason, &self.bytes(&node), |walker| {
+                            _ = walker.statement(&node, None, "")
+                        });
                     }
                     None => running = self.statement(&node, running, &attributes.conditions),
                 }
@@ -48,9 +57,17 @@ impl Walker<'_> {
     }
 
     /// Returns a unit that counts how often the statement ends, if there is one.
-    fn statement(&mut self, node: &SyntaxNode, mut running: Option<u32>, conditions: &str) -> Option<u32> {
+    fn statement(
+        &mut self,
+        node: &SyntaxNode,
+        mut running: Option<u32>,
+        conditions: &str,
+    ) -> Option<u32> {
         let declaration = ast::LetStmt::cast(node.clone());
-        if declaration.as_ref().is_some_and(|it| it.initializer().is_none()) {
+        if declaration
+            .as_ref()
+            .is_some_and(|it| it.initializer().is_none())
+        {
             return running;
         }
         let (bytes, outer) = (self.bytes(node), self.outer_bytes(node));
@@ -59,8 +76,12 @@ impl Walker<'_> {
             start = transcriber.statement_start(self.source, &outer);
             // A `cfg` here is decided where the macro is used, so the probe needs a copy.
             guard = conditions.to_owned();
-            let block_start = node.parent().map_or(0, |list| self.outer_bytes(&list).start);
-            running.take_if(|_| !guard.is_empty() || !transcriber.repeat_together(&[block_start, outer.start]));
+            let block_start = node
+                .parent()
+                .map_or(0, |list| self.outer_bytes(&list).start);
+            running.take_if(|_| {
+                !guard.is_empty() || !transcriber.repeat_together(&[block_start, outer.start])
+            });
         }
         let Some(start) = start else {
             self.scope.locals = None;
@@ -75,7 +96,11 @@ impl Walker<'_> {
         self.region(&bytes, RegionKind::Statement, unit);
         self.keep_room_for_locals(start);
         self.scope.locals.take_if(|_| !guard.is_empty());
-        let expression = if node.kind() == EXPR_STMT { node.first_child()? } else { node.clone() };
+        let expression = if node.kind() == EXPR_STMT {
+            node.first_child()?
+        } else {
+            node.clone()
+        };
         if let Some(declaration) = declaration {
             return self.let_statement(&declaration, unit, guard.is_empty());
         }
@@ -86,10 +111,18 @@ impl Walker<'_> {
         None
     }
 
-    fn let_statement(&mut self, declaration: &ast::LetStmt, unit: u32, is_certain: bool) -> Option<u32> {
+    fn let_statement(
+        &mut self,
+        declaration: &ast::LetStmt,
+        unit: u32,
+        is_certain: bool,
+    ) -> Option<u32> {
         let value = declaration.initializer()?;
         self.expression(value.syntax());
-        let (bytes, in_macro) = (self.bytes(declaration.syntax()), self.scope.transcriber.is_some());
+        let (bytes, in_macro) = (
+            self.bytes(declaration.syntax()),
+            self.scope.transcriber.is_some(),
+        );
         let Some(otherwise) = declaration.let_else().and_then(|it| it.block_expr()) else {
             // A type could bring in a deref coercion, which is a call.
             let is_quiet = match value {
@@ -100,12 +133,21 @@ impl Walker<'_> {
             let binds_all = matches!(declaration.pat()?, ast::Pat::IdentPat(_));
             return (is_quiet && binds_all && !in_macro).then_some(unit);
         };
-        if !(is_certain && self.is_written_out(&otherwise) && self.repeat_together(&[bytes.start, bytes.end - 1])) {
+        if !(is_certain
+            && self.is_written_out(&otherwise)
+            && self.repeat_together(&[bytes.start, bytes.end - 1]))
+        {
             self.block(&otherwise, None);
             return None;
         }
-        let (matched, _) = self.branch(&(bytes.start..self.outer_bytes(value.syntax()).end), BranchKind::Pattern);
-        self.block(&otherwise, Some((matched + 1, vec![Piece::Probe(matched + 1)])));
+        let (matched, _) = self.branch(
+            &(bytes.start..self.outer_bytes(value.syntax()).end),
+            BranchKind::Pattern,
+        );
+        self.block(
+            &otherwise,
+            Some((matched + 1, vec![Piece::Probe(matched + 1)])),
+        );
         self.insert(bytes.end, [Piece::Probe(matched)]);
         (!in_macro).then_some(matched)
     }
@@ -113,18 +155,31 @@ impl Walker<'_> {
     /// Walks the contents of a macro's braces, which may be items, statements or one expression.
     /// A probe at their top level would break the last and the first.
     pub fn loose_statements(&mut self, list: &SyntaxNode) {
-        let code: Vec<_> = list.children().filter(|node| node.kind() != ATTR && !is_item(node)).collect();
+        let code: Vec<_> = list
+            .children()
+            .filter(|node| node.kind() != ATTR && !is_item(node))
+            .collect();
         let is_plain_statement = |node: &SyntaxNode| {
             let bytes = self.outer_bytes(node);
-            let could_be_item = node.first_child().is_some_and(|child| matches!(child.kind(), MACRO_EXPR | BLOCK_EXPR))
-                || self.scope.transcriber.as_ref().is_some_and(|body| body.has_fragment_at_edge(&bytes));
+            let could_be_item = node
+                .first_child()
+                .is_some_and(|child| matches!(child.kind(), MACRO_EXPR | BLOCK_EXPR))
+                || self
+                    .scope
+                    .transcriber
+                    .as_ref()
+                    .is_some_and(|body| body.has_fragment_at_edge(&bytes));
             node.kind() == LET_STMT || node.kind() == EXPR_STMT && code.len() > 1 && !could_be_item
         };
         if code.iter().any(is_plain_statement) {
             return self.statements(list, None);
         }
         for node in list.children() {
-            if is_item(&node) { self.item(&node) } else { self.expression(&node) }
+            if is_item(&node) {
+                self.item(&node)
+            } else {
+                self.expression(&node)
+            }
         }
     }
 }

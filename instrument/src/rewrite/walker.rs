@@ -7,7 +7,9 @@ use super::source::{Bytes, Source};
 use super::transcriber::Transcriber;
 use super::{Options, Placement};
 use covdata::SkipKind;
-use ra_ap_syntax::{AstNode, Parse, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, TextRange, ast};
+use ra_ap_syntax::{
+    AstNode, Parse, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, TextRange, ast,
+};
 use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
@@ -56,10 +58,17 @@ pub(super) struct Parsed {
 
 impl Parsed {
     fn new<T: AstNode>(parse: &Parse<T>, shift: usize) -> Self {
-        let starts = parse.errors().into_iter().map(|error| shift.wrapping_add(error.range().start().into()));
+        let starts = parse
+            .errors()
+            .into_iter()
+            .map(|error| shift.wrapping_add(error.range().start().into()));
         let mut errors: Vec<_> = starts.collect();
         errors.sort_unstable();
-        Self { root: parse.syntax_node(), shift, errors: errors.into() }
+        Self {
+            root: parse.syntax_node(),
+            shift,
+            errors: errors.into(),
+        }
     }
 }
 
@@ -89,7 +98,16 @@ impl<'a> Walker<'a> {
             directories: (Path::new("").into(), Path::new(subdirectory).into()),
         };
         let (markers, is_test_path) = (Markers::find(source), placement.is_test_path);
-        Self { source, options, markers, is_test_path, plan, own_macros, scope, locals_named: 0 }
+        Self {
+            source,
+            options,
+            markers,
+            is_test_path,
+            plan,
+            own_macros,
+            scope,
+            locals_named: 0,
+        }
     }
 
     pub fn file(&mut self, role: &Role) {
@@ -102,15 +120,24 @@ impl<'a> Walker<'a> {
                 false => walker.expression(root),
             });
         }
-        let parsed = Parsed::new(&SourceFile::parse(&self.source.text, self.options.edition), 0);
+        let parsed = Parsed::new(
+            &SourceFile::parse(&self.source.text, self.options.edition),
+            0,
+        );
         self.within(&parsed, Self::item);
     }
 
     /// Parses `text`, which stands for the bytes of the file from `shift` on.
     pub fn parse_expression(&self, text: &str, shift: usize) -> Parsed {
         // In parentheses, as the parser insists that its root is an expression.
-        let parsed = Parsed::new(&ast::Expr::parse(&format!("({text}\n)"), self.options.edition), shift.wrapping_sub(1));
-        Parsed { root: parsed.root.first_child().unwrap_or(parsed.root), ..parsed }
+        let parsed = Parsed::new(
+            &ast::Expr::parse(&format!("({text}\n)"), self.options.edition),
+            shift.wrapping_sub(1),
+        );
+        Parsed {
+            root: parsed.root.first_child().unwrap_or(parsed.root),
+            ..parsed
+        }
     }
 
     /// Walks a separately parsed tree.
@@ -133,17 +160,31 @@ impl<'a> Walker<'a> {
     }
 
     pub fn in_test_code(&self) -> bool {
-        self.is_test_path || self.scope.skip.as_ref().is_some_and(|skip| skip.kind == SkipKind::Test)
+        self.is_test_path
+            || self
+                .scope
+                .skip
+                .as_ref()
+                .is_some_and(|skip| skip.kind == SkipKind::Test)
     }
 
     pub fn has_errors(&self, bytes: &Bytes) -> bool {
-        let first = self.scope.errors.partition_point(|&error| error < bytes.start);
-        self.scope.errors.get(first).is_some_and(|&error| error < bytes.end)
+        let first = self
+            .scope
+            .errors
+            .partition_point(|&error| error < bytes.start);
+        self.scope
+            .errors
+            .get(first)
+            .is_some_and(|&error| error < bytes.end)
     }
 
     fn place(&self, range: TextRange) -> Bytes {
         let offset = |offset: ra_ap_syntax::TextSize| {
-            self.scope.shift.wrapping_add(offset.into()).min(self.source.text.len())
+            self.scope
+                .shift
+                .wrapping_add(offset.into())
+                .min(self.source.text.len())
         };
         offset(range.start())..offset(range.end())
     }
@@ -160,11 +201,22 @@ impl<'a> Walker<'a> {
     /// A node from its first token that is not part of an attribute.
     pub fn bytes(&self, node: &SyntaxNode) -> Bytes {
         let outer = self.outer_bytes(node);
-        if !self.source.text.as_bytes().get(outer.start).is_some_and(|first| b"#/".contains(first)) {
+        if !self
+            .source
+            .text
+            .as_bytes()
+            .get(outer.start)
+            .is_some_and(|first| b"#/".contains(first))
+        {
             return outer;
         }
-        let attributes_end = leading_attributes(node).last().map(|attribute| self.outer_bytes(attribute).end);
-        let first = self.source.tokens.get(self.source.token_at(attributes_end.unwrap_or(outer.start)));
+        let attributes_end = leading_attributes(node)
+            .last()
+            .map(|attribute| self.outer_bytes(attribute).end);
+        let first = self
+            .source
+            .tokens
+            .get(self.source.token_at(attributes_end.unwrap_or(outer.start)));
         first.map_or(outer.end, |token| token.bytes.start.min(outer.end))..outer.end
     }
 
@@ -181,14 +233,25 @@ impl<'a> Walker<'a> {
 }
 
 pub(super) fn own_attributes(node: &SyntaxNode) -> impl Iterator<Item = SyntaxNode> + use<> {
-    node.children().filter(|child| child.kind() == SyntaxKind::ATTR)
+    node.children()
+        .filter(|child| child.kind() == SyntaxKind::ATTR)
 }
 
 /// The outer attributes of a node, which the parser hangs on its leftmost operand.
 pub(super) fn leading_attributes(node: &SyntaxNode) -> Vec<SyntaxNode> {
     let at_start = |child: &SyntaxNode| child.text_range().start() == node.text_range().start();
-    let leftmost = std::iter::successors(Some(node.clone()), |node| node.first_child().filter(at_start));
-    let is_outer = |attribute: &SyntaxNode| ast::Attr::cast(attribute.clone()).is_some_and(|it| it.excl_token().is_none());
-    let first_attributes = |node: SyntaxNode| node.children().take_while(|child| child.kind() == SyntaxKind::ATTR);
-    leftmost.flat_map(first_attributes).filter(is_outer).collect()
+    let leftmost = std::iter::successors(Some(node.clone()), |node| {
+        node.first_child().filter(at_start)
+    });
+    let is_outer = |attribute: &SyntaxNode| {
+        ast::Attr::cast(attribute.clone()).is_some_and(|it| it.excl_token().is_none())
+    };
+    let first_attributes = |node: SyntaxNode| {
+        node.children()
+            .take_while(|child| child.kind() == SyntaxKind::ATTR)
+    };
+    leftmost
+        .flat_map(first_attributes)
+        .filter(is_outer)
+        .collect()
 }

@@ -20,7 +20,7 @@ use std::process::ExitStatus;
 use std::{env, fs};
 
 /// The most times that the compiler's list of files may send us back to the start.
-const MAX_RESTARTS: usize = 16;
+const MAX_ATTEMPTS: usize = 16;
 
 struct Unit<'a> {
     settings: &'a Settings,
@@ -42,31 +42,52 @@ pub(super) fn compile(
     stderr: &mut (dyn Write + Send),
 ) -> Result<ExitStatus, Error> {
     let flavor = &settings.flavor;
-    let identity = short_digest(&format!("{:?}{:?}", invocation.out_dir, invocation.codegen("metadata")));
-    let identity = format!("{identity}{}", invocation.codegen("extra-filename").unwrap_or_default());
+    let identity = short_digest(&format!(
+        "{:?}{:?}",
+        invocation.out_dir,
+        invocation.codegen("metadata")
+    ));
+    let identity = format!(
+        "{identity}{}",
+        invocation.codegen("extra-filename").unwrap_or_default()
+    );
     let unit_dir = record::unit_dir(&settings.build_dir, &invocation.crate_name, &identity);
     fs::create_dir_all(&unit_dir).at(&unit_dir)?;
     let base = env::current_dir().at(Path::new("."))?;
-    let is_measured = (flavor.build_scripts || !invocation.is_build_script()) && (flavor.proc_macros || !invocation.is_proc_macro());
+    let is_measured = (flavor.build_scripts || !invocation.is_build_script())
+        && (flavor.proc_macros || !invocation.is_proc_macro());
     let environment = |name: &str| env::var(name).ok();
     let memory_path = unit_dir.join("memory.json");
     let mut unit = Unit {
         settings,
-        rustc: Rustc { invocation, wrappers, cfg_coverage: flavor.cfg_coverage, unit_dir: &unit_dir, base: &base },
-        naming: Naming { settings, is_measured },
-        options: Options { edition: invocation.edition(), cfg: toolchain::cfg(settings, invocation)?, mcdc: flavor.mcdc, environment: &environment },
+        rustc: Rustc {
+            invocation,
+            wrappers,
+            cfg_coverage: flavor.cfg_coverage,
+            unit_dir: &unit_dir,
+            base: &base,
+        },
+        naming: Naming {
+            settings,
+            is_measured,
+        },
+        options: Options {
+            edition: invocation.edition(),
+            cfg: toolchain::cfg(settings, invocation)?,
+            mcdc: flavor.mcdc,
+            environment: &environment,
+        },
         package_path: package_path(package, invocation),
         memory: Memory::load(&memory_path),
         stderr,
         metadata_announced: false,
     };
-    let mut restarts = 0;
-    let status = loop {
-        restarts += 1;
-        if let Some(status) = unit.attempt(restarts < MAX_RESTARTS)? {
-            break status;
-        }
-    };
+    let mut attempts = (1..=MAX_ATTEMPTS).map(|number| unit.attempt(number < MAX_ATTEMPTS));
+    let status = attempts
+        .find_map(Result::transpose)
+        .expect("the last attempt is never stopped");
+    unit.rustc.shadow().remove()?;
+    let status = status?;
     if status.success() {
         unit.memory.save(&memory_path)?;
     }
@@ -95,20 +116,34 @@ impl Unit<'_> {
         let mut sources = Sources::read(&root, &self.memory.extras, &self.naming, &self.options);
         self.leave_out_unread(&mut sources);
         let runtime = match sources.probed().next() {
-            Some(_) => Some(toolchain::runtime(self.settings, self.rustc.invocation, &self.package_path)?),
+            Some(_) => Some(toolchain::runtime(
+                self.settings,
+                self.rustc.invocation,
+                &self.package_path,
+            )?),
             None => None,
         };
         if let Some(runtime) = &runtime {
             self.ask_unknown_macros(&mut sources, runtime)?;
-            let constants = sources.probed().filter(|(_, candidate)| candidate.is_const && !runtime.is_const);
+            let constants = sources
+                .probed()
+                .filter(|(_, candidate)| candidate.is_const && !runtime.is_const);
             for id in constants.map(|(id, _)| id).collect::<Vec<_>>() {
-                sources.leave_out(id, Reason::new(SkipKind::NotMeasured, "this compiler allows no probes in a `const fn`"));
+                sources.leave_out(
+                    id,
+                    Reason::new(
+                        SkipKind::NotMeasured,
+                        "this compiler allows no probes in a `const fn`",
+                    ),
+                );
             }
         }
         let mut left_out = Vec::new();
         for failures in 1.. {
             let outcome = self.build(&sources, runtime.as_ref(), may_restart)?;
-            let Some(status) = outcome.status else { return Ok(None) };
+            let Some(status) = outcome.status else {
+                return Ok(None);
+            };
             if status.success() || sources.probed().next().is_none() {
                 self.forward(&outcome)?;
                 if status.success() {
@@ -118,43 +153,85 @@ impl Unit<'_> {
             }
             if failures == 1 {
                 let job = self.rustc.prepare(&sources, None)?;
-                let mut plain = self.rustc.run(&job, false, &mut |_, _| Ok(Reaction::Taken))?;
+                let mut plain = self
+                    .rustc
+                    .run(&job, false, &mut |_, _| Ok(Reaction::Taken))?;
                 if let Some(status) = plain.status.take_if(|status| !status.success()) {
                     return self.forward(&plain).map(|()| Some(status));
                 }
             }
             if self.settings.flavor.strict {
-                let message = outcome.errors.iter().filter_map(|error| error.rendered.as_deref()).collect();
-                return Err(Error::Strict { crate_name: self.rustc.invocation.crate_name.clone(), message });
+                let message = outcome
+                    .errors
+                    .iter()
+                    .filter_map(|error| error.rendered.as_deref())
+                    .collect();
+                return Err(Error::Strict {
+                    crate_name: self.rustc.invocation.crate_name.clone(),
+                    message,
+                });
             }
-            left_out.extend(safety_net::leave_out_culprits(&mut sources, &outcome.errors, self.rustc.base, failures));
+            left_out.extend(safety_net::leave_out_culprits(
+                &mut sources,
+                &outcome.errors,
+                self.rustc.base,
+                failures,
+            ));
         }
         Ok(None)
     }
 
     fn leave_out_unread(&self, sources: &mut Sources) {
-        for file in sources.files.iter_mut().filter(|file| self.memory.unread.contains(&file.location)) {
-            let remover = file.site.as_ref().map_or("a macro".to_owned(), |site| format!("`{}`", site.name));
+        for file in sources
+            .files
+            .iter_mut()
+            .filter(|file| self.memory.unread.contains(&file.location))
+        {
+            let remover = file
+                .site
+                .as_ref()
+                .map_or("a macro".to_owned(), |site| format!("`{}`", site.name));
             let reason = Reason::new(SkipKind::NotCompiled, format!("{remover} leaves it out"));
-            file.plan.candidates.iter_mut().for_each(|candidate| candidate.leave_out(reason.clone()));
+            file.plan
+                .candidates
+                .iter_mut()
+                .for_each(|candidate| candidate.leave_out(reason.clone()));
         }
     }
 
-    fn ask_unknown_macros(&mut self, sources: &mut Sources, runtime: &Runtime) -> Result<(), Error> {
+    fn ask_unknown_macros(
+        &mut self,
+        sources: &mut Sources,
+        runtime: &Runtime,
+    ) -> Result<(), Error> {
         let invocation = self.rustc.invocation;
-        let dependencies: Vec<_> = invocation.externs().map(|path| fs::metadata(path).and_then(|it| it.modified()).ok()).collect();
+        let dependencies: Vec<_> = invocation
+            .externs()
+            .map(|path| fs::metadata(path).and_then(|it| it.modified()).ok())
+            .collect();
         let circumstances = format!("{:?}{dependencies:?}", self.options.cfg);
         let mut questions = Questions::new(sources, &circumstances, &self.memory.verdicts);
         let expanded = self.rustc.unit_dir.join("expanded.rs");
-        while let marks = questions.marks() && !marks.is_empty() {
+        while let marks = questions.marks()
+            && !marks.is_empty()
+        {
             let slots = |id| marks.get(&id).copied().map(Slots::Marked);
-            let module = "pub fn hit(_: u64) {} pub fn tried(_: u64) {} pub trait Tried {}".to_owned();
-            let mut job = self.rustc.prepare(sources, Some(&self.probes(&slots, runtime, module)))?;
+            let module =
+                "pub fn hit(_: u64) {} pub fn tried(_: u64) {} pub trait Tried {}".to_owned();
+            let mut job = self
+                .rustc
+                .prepare(sources, Some(&self.probes(&slots, runtime, module)))?;
             job.drop_options(&["--emit", "--out-dir", "-Cincremental", "-Cextra-filename"]);
-            job.arguments.extend(["-Zunpretty=expanded".into(), joined("-o", &expanded)]);
-            let outcome = self.rustc.run(&job, true, &mut |_, _| Ok(Reaction::Taken))?;
+            job.arguments
+                .extend(["-Zunpretty=expanded".into(), joined("-o", &expanded)]);
+            let outcome = self
+                .rustc
+                .run(&job, true, &mut |_, _| Ok(Reaction::Taken))?;
             if outcome.status.is_some_and(|status| status.success()) {
-                questions.answer(&fs::read_to_string(&expanded).at(&expanded)?, self.options.edition);
+                questions.answer(
+                    &fs::read_to_string(&expanded).at(&expanded)?,
+                    self.options.edition,
+                );
             } else if !questions.reject(&outcome.errors, sources, self.rustc.base) {
                 break;
             }
@@ -164,25 +241,55 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn probes<'a>(&self, slots: &'a dyn Fn((usize, usize)) -> Option<Slots>, runtime: &'a Runtime, module: String) -> Probes<'a> {
-        let measures_runtime = self.settings.packages.values().any(|package| package.path == "cover-runtime");
-        Probes { slots, runtime: &runtime.library, module, replaces_dependency: !measures_runtime }
+    fn probes<'a>(
+        &self,
+        slots: &'a dyn Fn((usize, usize)) -> Option<Slots>,
+        runtime: &'a Runtime,
+        module: String,
+    ) -> Probes<'a> {
+        let measures_runtime = self
+            .settings
+            .packages
+            .values()
+            .any(|package| package.path == "cover-runtime");
+        Probes {
+            slots,
+            runtime: &runtime.library,
+            module,
+            replaces_dependency: !measures_runtime,
+        }
     }
 
     /// Compiles the crate with the probes that it still has, and stops if its files are a surprise.
-    fn build(&mut self, sources: &Sources, runtime: Option<&Runtime>, may_restart: bool) -> Result<Outcome, Error> {
+    fn build(
+        &mut self,
+        sources: &Sources,
+        runtime: Option<&Runtime>,
+        may_restart: bool,
+    ) -> Result<Outcome, Error> {
         let invocation = self.rustc.invocation;
-        let layout = self.memory.lay_out(sources, invocation.codegen("incremental").is_some());
+        let layout = self
+            .memory
+            .lay_out(sources, invocation.codegen("incremental").is_some());
         self.write_blob(sources)?;
         let slots = |id| layout.first_slots.get(&id).copied().map(Slots::From);
         let probes = runtime.filter(|_| !layout.extents.is_empty());
         let probes = probes.map(|runtime| self.probes(&slots, runtime, self.module(&layout)));
         let job = self.rustc.prepare(sources, probes.as_ref())?;
-        let Self { rustc, naming, memory, stderr, metadata_announced, .. } = self;
+        let Self {
+            rustc,
+            naming,
+            memory,
+            stderr,
+            metadata_announced,
+            ..
+        } = self;
         let mut is_checked = !may_restart;
         rustc.run(&job, false, &mut |kind, line| {
             // The list of files is ready as soon as macros are expanded, so little work is lost.
-            if !std::mem::replace(&mut is_checked, true) && learn_files(rustc, naming, sources, memory)? {
+            if !std::mem::replace(&mut is_checked, true)
+                && learn_files(rustc, naming, sources, memory)?
+            {
                 return Ok(Reaction::Stop);
             }
             if kind != "metadata" {
@@ -198,7 +305,10 @@ impl Unit<'_> {
     fn write_blob(&self, sources: &Sources) -> Result<(), Error> {
         let (invocation, flavor) = (self.rustc.invocation, &self.settings.flavor);
         let path = self.rustc.unit_dir.join(record::BLOB);
-        let host = flavor.compiler.lines().find_map(|line| line.strip_prefix("host: "));
+        let host = flavor
+            .compiler
+            .lines()
+            .find_map(|line| line.strip_prefix("host: "));
         let package = Package {
             path: self.package_path.clone(),
             name: invocation.crate_name.clone(),
@@ -207,7 +317,11 @@ impl Unit<'_> {
         };
         let info = CrateInfo {
             workspace: flavor.workspace_in_repository.clone(),
-            target: invocation.value("--target").or(host).unwrap_or_default().to_owned(),
+            target: invocation
+                .value("--target")
+                .or(host)
+                .unwrap_or_default()
+                .to_owned(),
             features: self.options.cfg.features(),
             mcdc: flavor.mcdc,
             files: Vec::new(),
@@ -222,21 +336,39 @@ impl Unit<'_> {
     /// The text of the crate's `__cover` module.
     fn module(&self, layout: &Layout) -> String {
         let flavor = &self.settings.flavor;
-        let commit = env::var(STAMP_VARIABLE).ok().filter(|_| flavor.fallback_dir.is_none()).unwrap_or_default();
-        let marker = format!("\0rustcover-v1\0{}\0{commit}\0{}\0", if flavor.count { "count" } else { "set" }, self.package_path);
-        let extents: String = layout.extents.iter().map(|extent| format!("{} + {} ", extent.start, extent.length)).collect();
+        let commit = env::var(STAMP_VARIABLE)
+            .ok()
+            .filter(|_| flavor.fallback_dir.is_none())
+            .unwrap_or_default();
+        let marker = format!(
+            "\0rustcover-v1\0{}\0{commit}\0{}\0",
+            if flavor.count { "count" } else { "set" },
+            self.package_path
+        );
+        let extents: String = layout
+            .extents
+            .iter()
+            .map(|extent| format!("{} + {} ", extent.start, extent.length))
+            .collect();
         format!(
             "::__cover_rt::define!({});\n\
              ::__cover_rt::describe!({:?}, [{extents}], marker: {marker:?}.as_bytes(), commit: {commit:?}, fallback_directory: {:?},);\n",
             layout.slots,
             self.rustc.unit_dir.join(record::BLOB).to_string_lossy(),
-            flavor.fallback_dir.as_deref().unwrap_or(Path::new("")).to_string_lossy(),
+            flavor
+                .fallback_dir
+                .as_deref()
+                .unwrap_or(Path::new(""))
+                .to_string_lossy(),
         )
     }
 
     fn forward(&mut self, outcome: &Outcome) -> Result<(), Error> {
         // Only macros write to stdout, and Cargo shows either stream.
-        [&outcome.stdout, &outcome.stderr].iter().try_for_each(|bytes| self.stderr.write_all(bytes)).at(Path::new("stderr"))
+        [&outcome.stdout, &outcome.stderr]
+            .iter()
+            .try_for_each(|bytes| self.stderr.write_all(bytes))
+            .at(Path::new("stderr"))
     }
 
     /// Makes Cargo watch the user's files rather than ours, and records what was built.
@@ -244,17 +376,30 @@ impl Unit<'_> {
         let invocation = self.rustc.invocation;
         let mut dep_info = read_dep_info(&self.rustc)?;
         // Files that `cfg` removed are described in the blob, so a change to them counts too.
-        let listed: HashSet<_> = dep_info.inputs.iter().filter_map(|path| sources.find(&self.rustc.base.join(path))).collect();
-        let unlisted = sources.files.iter().enumerate().filter(|(index, file)| file.name.is_some() && !listed.contains(index));
-        dep_info.inputs.extend(unlisted.map(|(_, file)| file.location.clone()));
+        let listed: HashSet<_> = dep_info
+            .inputs
+            .iter()
+            .filter_map(|path| sources.find(&self.rustc.base.join(path)))
+            .collect();
+        let unlisted = sources
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(index, file)| file.name.is_some() && !listed.contains(index));
+        dep_info
+            .inputs
+            .extend(unlisted.map(|(_, file)| file.location.clone()));
         dep_info.depend_on(STAMP_VARIABLE);
         if invocation.codegen("extra-filename").is_none() {
             dep_info.depend_on(KEY_VARIABLE);
         }
         dep_info.write(&invocation.dep_info())?;
         record::note_outputs(self.rustc.unit_dir, &dep_info.outputs)?;
-        let warning = (!left_out.is_empty()).then(|| diagnostics::warning(&safety_net::explanation(left_out)));
-        self.stderr.write_all(warning.unwrap_or_default().as_bytes()).at(Path::new("stderr"))
+        let warning = (!left_out.is_empty())
+            .then(|| diagnostics::warning(&safety_net::explanation(left_out)));
+        self.stderr
+            .write_all(warning.unwrap_or_default().as_bytes())
+            .at(Path::new("stderr"))
     }
 }
 
@@ -263,32 +408,78 @@ fn read_dep_info(rustc: &Rustc) -> Result<DepInfo, Error> {
     let mut dep_info = DepInfo::read(&rustc.invocation.dep_info())?;
     let top = rustc.base.ancestors().last().unwrap_or(rustc.base);
     let mirror = rustc.shadow().path_of(top);
-    let real = |path: PathBuf| path.strip_prefix(&mirror).map(|below| top.join(below)).unwrap_or(path);
-    dep_info.inputs = dep_info.inputs.into_iter().map(real).filter(|path| !path.starts_with(rustc.unit_dir)).collect();
+    let real = |path: PathBuf| {
+        path.strip_prefix(&mirror)
+            .map(|below| top.join(below))
+            .unwrap_or(path)
+    };
+    dep_info.inputs = dep_info
+        .inputs
+        .into_iter()
+        .map(real)
+        .filter(|path| !path.starts_with(rustc.unit_dir))
+        .collect();
     Ok(dep_info)
 }
 
 /// Compares the files that rustc read with those we found, and says whether to start again.
-fn learn_files(rustc: &Rustc, naming: &Naming, sources: &Sources, memory: &mut Memory) -> Result<bool, Error> {
+fn learn_files(
+    rustc: &Rustc,
+    naming: &Naming,
+    sources: &Sources,
+    memory: &mut Memory,
+) -> Result<bool, Error> {
     let inputs = read_dep_info(rustc)?.inputs;
     let spelled = inputs.iter().map(|path| rustc.base.join(path));
-    let read: BTreeMap<_, _> = spelled.filter_map(|path| Some((location(&path)?, path))).collect();
+    let read: BTreeMap<_, _> = spelled
+        .filter_map(|path| Some((location(&path)?, path)))
+        .collect();
     let data: HashSet<_> = (sources.files.iter())
-        .flat_map(|file| file.plan.mentions.iter().filter(|it| it.is_data).map(|it| file.path.with_file_name("").join(&it.path)))
+        .flat_map(|file| {
+            file.plan
+                .mentions
+                .iter()
+                .filter(|it| it.is_data)
+                .map(|it| file.path.with_file_name("").join(&it.path))
+        })
         .filter_map(|path| location(&path))
         .collect();
-    let package_dir = env::var_os("CARGO_MANIFEST_DIR").and_then(|path| dunce::canonicalize(path).ok()).unwrap_or_default();
+    let package_dir = env::var_os("CARGO_MANIFEST_DIR")
+        .and_then(|path| dunce::canonicalize(path).ok())
+        .unwrap_or_default();
     let is_extra = |path: &PathBuf| {
-        let is_near = path.starts_with(&package_dir) || path.starts_with(&naming.settings.flavor.workspace_root);
-        is_near && path.extension() == Some("rs".as_ref()) && !data.contains(path) && naming.name(path).is_some()
-            && sources.find(path).is_none_or(|index| sources.files[index].is_extra)
+        let is_near = path.starts_with(&package_dir)
+            || path.starts_with(&naming.settings.flavor.workspace_root);
+        is_near
+            && path.extension() == Some("rs".as_ref())
+            && !data.contains(path)
+            && naming.name(path).is_some()
+            && sources
+                .find(path)
+                .is_none_or(|index| sources.files[index].is_extra)
     };
-    let extras: BTreeSet<_> = read.iter().filter(|(location, _)| is_extra(location)).map(|(_, path)| path.clone()).collect();
+    let extras: BTreeSet<_> = read
+        .iter()
+        .filter(|(location, _)| is_extra(location))
+        .map(|(_, path)| path.clone())
+        .collect();
     let matters = |file: &&super::sources::SourceFile| {
-        memory.unread.contains(&file.location) || file.plan.candidates.iter().any(|candidate| candidate.skip.is_none())
+        memory.unread.contains(&file.location)
+            || file
+                .plan
+                .candidates
+                .iter()
+                .any(|candidate| candidate.skip.is_none())
     };
-    let unread = sources.files.iter().filter(matters).map(|file| &file.location);
-    let unread: BTreeSet<_> = unread.filter(|location| !read.contains_key(*location)).cloned().collect();
+    let unread = sources
+        .files
+        .iter()
+        .filter(matters)
+        .map(|file| &file.location);
+    let unread: BTreeSet<_> = unread
+        .filter(|location| !read.contains_key(*location))
+        .cloned()
+        .collect();
     let changed = extras != memory.extras || unread != memory.unread;
     (memory.extras, memory.unread) = (extras, unread);
     Ok(changed)

@@ -13,7 +13,11 @@ pub(super) struct DepInfo {
 
 impl DepInfo {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let mut this = Self { outputs: Vec::new(), inputs: Vec::new(), comments: Vec::new() };
+        let mut this = Self {
+            outputs: Vec::new(),
+            inputs: Vec::new(),
+            comments: Vec::new(),
+        };
         // After the rules, each input is repeated as a target without prerequisites.
         for line in std::fs::read_to_string(path).at(path)?.lines() {
             if line.starts_with("# ") {
@@ -29,7 +33,9 @@ impl DepInfo {
 
     /// Makes the crate out of date when the variable changes from what it is now.
     pub fn depend_on(&mut self, variable: &str) {
-        let value = std::env::var(variable).map(|value| format!("={value}")).unwrap_or_default();
+        let value = std::env::var(variable)
+            .map(|value| format!("={value}"))
+            .unwrap_or_default();
         self.comments.push(format!("# env-dep:{variable}{value}"));
     }
 
@@ -40,8 +46,12 @@ impl DepInfo {
         for output in &self.outputs {
             _ = writeln!(text, "{}: {}\n", escape(output), inputs.join(" "));
         }
-        inputs.iter().for_each(|input| _ = writeln!(text, "{input}:"));
-        self.comments.iter().for_each(|comment| _ = writeln!(text, "{comment}"));
+        inputs
+            .iter()
+            .for_each(|input| _ = writeln!(text, "{input}:"));
+        self.comments
+            .iter()
+            .for_each(|comment| _ = writeln!(text, "{comment}"));
         std::fs::write(path, text).at(path)
     }
 }

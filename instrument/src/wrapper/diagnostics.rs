@@ -40,10 +40,22 @@ impl Message {
     /// The files and lines that it points at, the most direct first. Probes add no lines, so
     /// these hold for the user's text too.
     pub fn places(&self) -> Vec<(&PathBuf, u32)> {
-        let mut spans: Vec<_> = self.spans.iter().chain(self.children.iter().flat_map(|child| &child.spans)).collect();
+        let mut spans: Vec<_> = self
+            .spans
+            .iter()
+            .chain(self.children.iter().flat_map(|child| &child.spans))
+            .collect();
         spans.sort_by_key(|span| !span.is_primary);
-        let with_callers = |span| std::iter::successors(Some(span), |span: &&Span| span.expansion.as_ref().map(|it| &it.span));
-        spans.into_iter().flat_map(with_callers).map(|span| (&span.file_name, span.line_start)).collect()
+        let with_callers = |span| {
+            std::iter::successors(Some(span), |span: &&Span| {
+                span.expansion.as_ref().map(|it| &it.span)
+            })
+        };
+        spans
+            .into_iter()
+            .flat_map(with_callers)
+            .map(|span| (&span.file_name, span.line_start))
+            .collect()
     }
 }
 

@@ -22,7 +22,9 @@ pub enum Error {
         message: String,
     },
     /// Probes broke the build, and `--strict` forbids leaving code out.
-    #[error("`{crate_name}` compiles, but not with probes; without --strict that code is left out\n{message}")]
+    #[error(
+        "`{crate_name}` compiles, but not with probes; without --strict that code is left out\n{message}"
+    )]
     Strict {
         /// The crate.
         crate_name: String,
@@ -41,6 +43,9 @@ pub(super) trait At<T> {
 
 impl<T, E: Into<std::io::Error>> At<T> for Result<T, E> {
     fn at(self, path: &Path) -> Result<T, Error> {
-        self.map_err(|error| Error::Io { path: path.to_owned(), source: error.into() })
+        self.map_err(|error| Error::Io {
+            path: path.to_owned(),
+            source: error.into(),
+        })
     }
 }

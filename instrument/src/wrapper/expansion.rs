@@ -41,42 +41,88 @@ struct Question {
 impl Questions {
     /// `circumstances` is everything outside the sources that an expansion depends on.
     pub fn new(sources: &Sources, circumstances: &str, known: &BTreeMap<String, Verdict>) -> Self {
-        let mut asked = sources.probed().filter_map(|(id, candidate)| Some((id, candidate, candidate.site.as_ref()?))).peekable();
+        let mut asked = sources
+            .probed()
+            .filter_map(|(id, candidate)| Some((id, candidate, candidate.site.as_ref()?)))
+            .peekable();
         if asked.peek().is_none() {
             return Self(Vec::new());
         }
-        let macros: Vec<_> = sources.files.iter().flat_map(|file| &file.plan.macro_digests).collect();
-        let (shared, names) = (short_digest(&format!("{circumstances}{macros:?}")), sources.stable_names());
+        let macros: Vec<_> = sources
+            .files
+            .iter()
+            .flat_map(|file| &file.plan.macro_digests)
+            .collect();
+        let (shared, names) = (
+            short_digest(&format!("{circumstances}{macros:?}")),
+            sources.stable_names(),
+        );
         let questions = asked.map(|(id, candidate, site)| {
-            let (hash, kind) = candidate.function.detail.as_ref().map(|detail| (detail.hash, detail.kind)).unwrap_or_default();
+            let (hash, kind) = candidate
+                .function
+                .detail
+                .as_ref()
+                .map(|detail| (detail.hash, detail.kind))
+                .unwrap_or_default();
             let place = format!("{shared}{}{:?}", names[&id], site.frame);
             let exact_key = short_digest(&format!("{place}{hash:?}"));
-            let lasting_key = if kind == FunctionKind::Function { short_digest(&place) } else { exact_key.clone() };
+            let lasting_key = if kind == FunctionKind::Function {
+                short_digest(&place)
+            } else {
+                exact_key.clone()
+            };
             let verdict = known.get(&exact_key).or(known.get(&lasting_key)).copied();
-            Question { id, exact_key, lasting_key, verdict }
+            Question {
+                id,
+                exact_key,
+                lasting_key,
+                verdict,
+            }
         });
         Self(questions.collect())
     }
 
     /// The mark of each candidate that has no verdict yet.
     pub fn marks(&self) -> HashMap<CandidateId, u64> {
-        let open = self.0.iter().enumerate().filter(|(_, question)| question.verdict.is_none());
-        open.filter_map(|(index, question)| Some((question.id, format!("{MARK_PREFIX}{index:06}").parse().ok()?))).collect()
+        let open = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, question)| question.verdict.is_none());
+        open.filter_map(|(index, question)| {
+            Some((
+                question.id,
+                format!("{MARK_PREFIX}{index:06}").parse().ok()?,
+            ))
+        })
+        .collect()
     }
 
     /// Settles every open question from the expanded crate.
     pub fn answer(&mut self, expanded: &str, edition: Edition) {
         let mut found = vec![Verdict::Dropped; self.0.len()];
         let lexed = LexedStr::new(edition, expanded);
-        for token in (0..lexed.len()).filter(|&token| lexed.text_range(token).len() > MARK_PREFIX.len()) {
-            let verdict = if lexed.kind(token) == SyntaxKind::INT_NUMBER { Verdict::Runs } else { Verdict::Quoted };
+        for token in
+            (0..lexed.len()).filter(|&token| lexed.text_range(token).len() > MARK_PREFIX.len())
+        {
+            let verdict = if lexed.kind(token) == SyntaxKind::INT_NUMBER {
+                Verdict::Runs
+            } else {
+                Verdict::Quoted
+            };
             for rest in lexed.text(token).split(MARK_PREFIX).skip(1) {
-                if let Some(found) = rest.get(..6).and_then(|index| found.get_mut(index.parse::<usize>().ok()?)) {
+                if let Some(found) = rest
+                    .get(..6)
+                    .and_then(|index| found.get_mut(index.parse::<usize>().ok()?))
+                {
                     *found = verdict.max(*found);
                 }
             }
         }
-        self.0.iter_mut().zip(found).for_each(|(question, found)| _ = question.verdict.get_or_insert(found));
+        self.0
+            .iter_mut()
+            .zip(found)
+            .for_each(|(question, found)| _ = question.verdict.get_or_insert(found));
     }
 
     /// Settles the questions whose macros the errors point at, and says whether there were any.
@@ -84,8 +130,14 @@ impl Questions {
         let mut any = false;
         for (path, line) in errors.iter().flat_map(Message::places) {
             let file = sources.find(&base.join(path));
-            for question in self.0.iter_mut().filter(|question| question.verdict.is_none() && Some(question.id.0) == file) {
-                let site = sources.files[question.id.0].plan.candidates[question.id.1].site.as_ref();
+            for question in self
+                .0
+                .iter_mut()
+                .filter(|question| question.verdict.is_none() && Some(question.id.0) == file)
+            {
+                let site = sources.files[question.id.0].plan.candidates[question.id.1]
+                    .site
+                    .as_ref();
                 if site.is_some_and(|site| site.lines.contains(&line)) {
                     (question.verdict, any) = (Some(Verdict::Rejected), true);
                 }
@@ -98,15 +150,32 @@ impl Questions {
     /// no verdict, and nothing is assumed.
     pub fn apply(self, sources: &mut Sources) -> BTreeMap<String, Verdict> {
         let mut known = BTreeMap::new();
-        for Question { id, exact_key, lasting_key, verdict } in self.0 {
+        for Question {
+            id,
+            exact_key,
+            lasting_key,
+            verdict,
+        } in self.0
+        {
             let file = &mut sources.files[id.0];
             if file.is_extra && verdict == Some(Verdict::Quoted) {
                 // It is data that happens to be Rust.
                 file.name = None;
             }
             let candidate = &mut file.plan.candidates[id.1];
-            reason(candidate, verdict).into_iter().for_each(|reason| candidate.leave_out(reason));
-            known.extend(verdict.map(|verdict| (if verdict == Verdict::Runs { lasting_key } else { exact_key }, verdict)));
+            reason(candidate, verdict)
+                .into_iter()
+                .for_each(|reason| candidate.leave_out(reason));
+            known.extend(verdict.map(|verdict| {
+                (
+                    if verdict == Verdict::Runs {
+                        lasting_key
+                    } else {
+                        exact_key
+                    },
+                    verdict,
+                )
+            }));
         }
         known
     }

@@ -21,23 +21,47 @@ impl Invocation {
         for argument in given {
             // Cargo moves a long command line into a file.
             match argument.to_str().and_then(|text| text.strip_prefix('@')) {
-                Some(file) => arguments.extend(std::fs::read_to_string(file).ok()?.lines().map(OsString::from)),
+                Some(file) => arguments.extend(
+                    std::fs::read_to_string(file)
+                        .ok()?
+                        .lines()
+                        .map(OsString::from),
+                ),
                 None => arguments.push(argument.clone()),
             }
         }
-        let after_name = arguments.iter().position(|argument| argument == "--crate-name")? + 2;
+        let after_name = arguments
+            .iter()
+            .position(|argument| argument == "--crate-name")?
+            + 2;
         let is_path = |argument: &OsString| !argument.as_encoded_bytes().starts_with(b"-");
         let input = after_name + arguments.get(after_name..)?.iter().position(is_path)?;
-        let mut this = Self { rustc: rustc.clone(), arguments, crate_name: String::new(), out_dir: PathBuf::new(), input };
-        let (name, out_dir) = (this.value("--crate-name")?.to_owned(), this.value("--out-dir")?.into());
+        let mut this = Self {
+            rustc: rustc.clone(),
+            arguments,
+            crate_name: String::new(),
+            out_dir: PathBuf::new(),
+            input,
+        };
+        let (name, out_dir) = (
+            this.value("--crate-name")?.to_owned(),
+            this.value("--out-dir")?.into(),
+        );
         (this.crate_name, this.out_dir) = (name, out_dir);
-        let writes_dep_info = this.value("--emit")?.split(',').any(|kind| kind == "dep-info");
-        (writes_dep_info && this.value("--print").is_none() && this.root().is_file()).then_some(this)
+        let writes_dep_info = this
+            .value("--emit")?
+            .split(',')
+            .any(|kind| kind == "dep-info");
+        (writes_dep_info && this.value("--print").is_none() && this.root().is_file())
+            .then_some(this)
     }
 
     /// The values of an option, whether they are joined to it or follow it.
     pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
-        let mut arguments = self.arguments.iter().filter_map(|argument| argument.to_str());
+        let mut arguments = self
+            .arguments
+            .iter()
+            .filter_map(|argument| argument.to_str());
         std::iter::from_fn(move || {
             loop {
                 match arguments.next()?.strip_prefix(option) {
@@ -55,7 +79,9 @@ impl Invocation {
     }
 
     pub fn codegen(&self, name: &str) -> Option<&str> {
-        self.values("-C").filter_map(|option| option.strip_prefix(name)?.strip_prefix('=')).last()
+        self.values("-C")
+            .filter_map(|option| option.strip_prefix(name)?.strip_prefix('='))
+            .last()
     }
 
     pub fn root(&self) -> &Path {
@@ -75,26 +101,44 @@ impl Invocation {
     }
 
     pub fn edition(&self) -> Edition {
-        self.value("--edition").map_or(Edition::Edition2015, |year| year.parse().unwrap_or(Edition::LATEST))
+        self.value("--edition")
+            .map_or(Edition::Edition2015, |year| {
+                year.parse().unwrap_or(Edition::LATEST)
+            })
     }
 
     pub fn dep_info(&self) -> PathBuf {
-        self.out_dir.join(format!("{}{}.d", self.crate_name, self.codegen("extra-filename").unwrap_or_default()))
+        self.out_dir.join(format!(
+            "{}{}.d",
+            self.crate_name,
+            self.codegen("extra-filename").unwrap_or_default()
+        ))
     }
 
     /// Where dependents, and rustdoc, look for the crates that this one needs.
     pub fn deps_dir(&self) -> &Path {
-        self.values("-L").find_map(|path| path.strip_prefix("dependency=")).map_or(&self.out_dir, Path::new)
+        self.values("-L")
+            .find_map(|path| path.strip_prefix("dependency="))
+            .map_or(&self.out_dir, Path::new)
     }
 
     /// The files of the crates that it uses directly.
     pub fn externs(&self) -> impl Iterator<Item = &Path> {
-        self.values("--extern").filter_map(|value| Some(Path::new(value.split_once('=')?.1)))
+        self.values("--extern")
+            .filter_map(|value| Some(Path::new(value.split_once('=')?.1)))
     }
 
     /// The options that describe the machine, which the runtime must be compiled with too.
     pub fn target_options(&self) -> Vec<String> {
-        let shared = ["target-cpu", "target-feature", "relocation-model", "code-model", "soft-float", "linker-plugin-lto", "control-flow-guard"];
+        let shared = [
+            "target-cpu",
+            "target-feature",
+            "relocation-model",
+            "code-model",
+            "soft-float",
+            "linker-plugin-lto",
+            "control-flow-guard",
+        ];
         let mut options = self.options_named(&shared);
         for name in ["--target", "--sysroot"] {
             options.extend(self.value(name).map(|value| format!("{name}={value}")));
@@ -105,8 +149,16 @@ impl Invocation {
 
     /// The codegen options with these names.
     pub fn options_named(&self, names: &[&str]) -> Vec<String> {
-        let is_named = |option: &&str| option.split('=').next().is_some_and(|name| names.contains(&name));
-        self.values("-C").filter(is_named).map(|option| format!("-C{option}")).collect()
+        let is_named = |option: &&str| {
+            option
+                .split('=')
+                .next()
+                .is_some_and(|name| names.contains(&name))
+        };
+        self.values("-C")
+            .filter(is_named)
+            .map(|option| format!("-C{option}"))
+            .collect()
     }
 }
 

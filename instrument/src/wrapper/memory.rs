@@ -32,7 +32,10 @@ const SLOT_STEP: u32 = 4096;
 
 impl Memory {
     pub fn load(path: &Path) -> Self {
-        std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        std::fs::read(path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
     pub fn save(&self, path: &Path) -> Result<(), Error> {
@@ -42,26 +45,52 @@ impl Memory {
     /// In an incremental build a function keeps its slots while it fits in them, so that an edit
     /// changes no other function's text. Other builds depend on the sources alone.
     pub fn lay_out(&mut self, sources: &Sources, is_incremental: bool) -> Layout {
-        let needed: u32 = sources.probed().map(|(_, candidate)| candidate.function.units.len() as u32).sum();
-        let mut end = self.slots.values().map(|(start, room)| start + room).max().unwrap_or(0);
+        let needed: u32 = sources
+            .probed()
+            .map(|(_, candidate)| candidate.function.units.len() as u32)
+            .sum();
+        let mut end = self
+            .slots
+            .values()
+            .map(|(start, room)| start + room)
+            .max()
+            .unwrap_or(0);
         let mut old = std::mem::take(&mut self.slots);
         if !is_incremental || end > 2 * needed + SLOT_STEP {
             (old, end) = (BTreeMap::new(), 0);
         }
-        let (mut names, mut first_slots, mut extents) = (sources.stable_names(), HashMap::new(), Vec::<Extent>::new());
+        let (mut names, mut first_slots, mut extents) =
+            (sources.stable_names(), HashMap::new(), Vec::<Extent>::new());
         for (id, candidate) in sources.probed() {
-            let (name, length) = (names.remove(&id).unwrap_or_default(), candidate.function.units.len() as u32);
-            let (start, room) = old.remove(&name).filter(|&(_, room)| length <= room).unwrap_or_else(|| {
-                end += length;
-                (end - length, length)
-            });
-            match extents.last_mut().filter(|last| last.start + last.length == start) {
+            let (name, length) = (
+                names.remove(&id).unwrap_or_default(),
+                candidate.function.units.len() as u32,
+            );
+            let (start, room) = old
+                .remove(&name)
+                .filter(|&(_, room)| length <= room)
+                .unwrap_or_else(|| {
+                    end += length;
+                    (end - length, length)
+                });
+            match extents
+                .last_mut()
+                .filter(|last| last.start + last.length == start)
+            {
                 Some(last) => last.length += length,
                 None => extents.push(Extent { start, length }),
             }
             self.slots.insert(name, (start, room));
             first_slots.insert(id, start);
         }
-        Layout { first_slots, extents, slots: if is_incremental { end.next_multiple_of(SLOT_STEP) } else { end } }
+        Layout {
+            first_slots,
+            extents,
+            slots: if is_incremental {
+                end.next_multiple_of(SLOT_STEP)
+            } else {
+                end
+            },
+        }
     }
 }

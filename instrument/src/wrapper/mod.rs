@@ -32,26 +32,48 @@ const STACK_SIZE: usize = 512 << 20;
 /// Carries out `command`, which is rustc and its arguments, and passes its messages to `stderr`.
 ///
 /// `is_member` says that Cargo asked for the workspace wrapper.
-pub fn run(settings: &Settings, command: &[OsString], is_member: bool, stderr: &mut (dyn Write + Send)) -> Result<ExitStatus, Error> {
-    let wrappers = [settings.wrapper.as_ref(), settings.workspace_wrapper.as_ref().filter(|_| is_member)];
+pub fn run(
+    settings: &Settings,
+    command: &[OsString],
+    is_member: bool,
+    stderr: &mut (dyn Write + Send),
+) -> Result<ExitStatus, Error> {
+    let wrappers = [
+        settings.wrapper.as_ref(),
+        settings.workspace_wrapper.as_ref().filter(|_| is_member),
+    ];
     let mut plain: Vec<OsString> = wrappers.into_iter().flatten().map(Into::into).collect();
-    let manifest_dir = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
+    let manifest_dir = std::env::var_os("CARGO_MANIFEST_DIR")
+        .map(PathBuf::from)
+        .unwrap_or_default();
     let package = settings.packages.get(&manifest_dir);
-    let invocation = package.and_then(|_| Invocation::parse(command)).filter(|it| is_ours(settings, &it.out_dir));
+    let invocation = package
+        .and_then(|_| Invocation::parse(command))
+        .filter(|it| is_ours(settings, &it.out_dir));
     let Some((package, invocation)) = package.zip(invocation) else {
         plain.extend_from_slice(command);
         let program = Path::new(plain.first().map_or("rustc".as_ref(), OsString::as_os_str));
-        return Command::new(program).args(plain.iter().skip(1)).status().at(program);
+        return Command::new(program)
+            .args(plain.iter().skip(1))
+            .status()
+            .at(program);
     };
     std::thread::scope(|scope| {
         let compile = || compile::compile(settings, package, &invocation, &plain, stderr);
-        let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, compile);
-        thread.at(invocation.root())?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_SIZE)
+            .spawn_scoped(scope, compile);
+        thread
+            .at(invocation.root())?
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 /// Build scripts that test the compiler, and Cargo runs nested in them or in tests, call the
 /// wrapper too. Their output goes below some `out` or `tmp` directory, or elsewhere altogether.
 fn is_ours(settings: &Settings, out_dir: &Path) -> bool {
-    out_dir.strip_prefix(&settings.build_dir).is_ok_and(|below| !below.iter().any(|part| part == "out" || part == "tmp"))
+    out_dir
+        .strip_prefix(&settings.build_dir)
+        .is_ok_and(|below| !below.iter().any(|part| part == "out" || part == "tmp"))
 }

@@ -19,23 +19,44 @@ pub(super) fn unit_dir(build_dir: &Path, crate_name: &str, identity: &str) -> Pa
 pub(super) fn describe(sources: &Sources, mut package: Package, mut info: CrateInfo) -> Package {
     for ((file, _), candidate) in sources.probed() {
         let file = sources.files[file].name.clone().unwrap_or_default();
-        package.functions.push(covdata::Function { file, ..candidate.function.clone() });
+        package.functions.push(covdata::Function {
+            file,
+            ..candidate.function.clone()
+        });
     }
     for file in &sources.files {
-        let Some(path) = file.name.clone() else { continue };
+        let Some(path) = file.name.clone() else {
+            continue;
+        };
         let mut skips = file.plan.skips.clone();
-        skips.extend(file.plan.candidates.iter().filter_map(|candidate| candidate.to_skip()));
+        skips.extend(
+            file.plan
+                .candidates
+                .iter()
+                .filter_map(|candidate| candidate.to_skip()),
+        );
         skips.sort();
         skips.dedup();
-        info.files.push(SourceFile { path, hash: file.hash, skips });
+        info.files.push(SourceFile {
+            path,
+            hash: file.hash,
+            skips,
+        });
     }
-    Package { rust: Some(info), ..package }
+    Package {
+        rust: Some(info),
+        ..package
+    }
 }
 
 /// Identifies a built file, also after Cargo has linked it under a name without a hash.
 fn stamp(path: &Path) -> Option<String> {
     let metadata = fs::metadata(path).ok()?;
-    Some(format!("{} {:?}", metadata.len(), metadata.modified().ok()?))
+    Some(format!(
+        "{} {:?}",
+        metadata.len(),
+        metadata.modified().ok()?
+    ))
 }
 
 pub(super) fn note_outputs(unit_dir: &Path, outputs: &[PathBuf]) -> Result<(), Error> {
@@ -48,9 +69,13 @@ pub(super) fn note_outputs(unit_dir: &Path, outputs: &[PathBuf]) -> Result<(), E
 /// A report takes its denominator from these, so a crate that no test links counts as missed.
 pub fn blob_of(build_dir: &Path, crate_name: &str, files: &[PathBuf]) -> Option<Vec<u8>> {
     let stamps: Vec<_> = files.iter().filter_map(|file| stamp(file)).collect();
-    let mut units = fs::read_dir(unit_dir(build_dir, crate_name, "")).ok()?.flatten().map(|entry| entry.path());
+    let mut units = fs::read_dir(unit_dir(build_dir, crate_name, ""))
+        .ok()?
+        .flatten()
+        .map(|entry| entry.path());
     let built_them = |unit: &PathBuf| {
-        fs::read_to_string(unit.join(OUTPUTS)).is_ok_and(|known| known.lines().any(|line| stamps.iter().any(|it| it == line)))
+        fs::read_to_string(unit.join(OUTPUTS))
+            .is_ok_and(|known| known.lines().any(|line| stamps.iter().any(|it| it == line)))
     };
     fs::read(units.find(built_them)?.join(BLOB)).ok()
 }

@@ -47,12 +47,18 @@ impl Job {
     pub fn drop_options(&mut self, names: &[&str]) {
         let mut arguments = std::mem::take(&mut self.arguments).into_iter().peekable();
         while let Some(argument) = arguments.next() {
-            let value = arguments.next_if(|_| argument == "-C" || names.iter().any(|name| argument == **name));
+            let value = arguments
+                .next_if(|_| argument == "-C" || names.iter().any(|name| argument == **name));
             let whole = match &value {
                 Some(value) if argument == "-C" => joined(&argument, value),
                 _ => argument.clone(),
             };
-            if !whole.to_string_lossy().split('=').next().is_some_and(|name| names.contains(&name)) {
+            if !whole
+                .to_string_lossy()
+                .split('=')
+                .next()
+                .is_some_and(|name| names.contains(&name))
+            {
                 self.arguments.extend([argument].into_iter().chain(value));
             }
         }
@@ -90,15 +96,26 @@ impl Rustc<'_> {
         let mut texts = render(sources, probes, &shadow);
         let program = vec![self.invocation.rustc.clone()];
         if probes.is_none() && texts.iter().all(Option::is_none) {
-            return Ok(Job { program: [self.wrappers, &program].concat(), arguments, directory: self.base.to_owned() });
+            return Ok(Job {
+                program: [self.wrappers, &program].concat(),
+                arguments,
+                directory: self.base.to_owned(),
+            });
         }
         if let Some(probes) = probes {
             let module = self.unit_dir.join("cover.rs");
             std::fs::write(&module, &probes.module).at(&module)?;
             // A proc-macro crate may export nothing else. The newline ends any last comment.
-            let visibility = if self.invocation.is_proc_macro() || self.invocation.is_test() { "" } else { "pub" };
+            let visibility = if self.invocation.is_proc_macro() || self.invocation.is_test() {
+                ""
+            } else {
+                "pub"
+            };
             let root = texts[0].get_or_insert_with(|| sources.files[0].plan.text().to_owned());
-            *root += &format!("\nextern crate __cover_rt; #[doc(hidden)] #[path = {:?}] {visibility} mod __cover;\n", module.to_string_lossy());
+            *root += &format!(
+                "\nextern crate __cover_rt; #[doc(hidden)] #[path = {:?}] {visibility} mod __cover;\n",
+                module.to_string_lossy()
+            );
             for argument in arguments.iter_mut().filter(|_| probes.replaces_dependency) {
                 if argument.as_encoded_bytes().starts_with(b"cover_runtime=") {
                     *argument = joined("cover_runtime=", probes.runtime);
@@ -122,10 +139,22 @@ impl Rustc<'_> {
         // The last mapping that matches wins, and only one is applied.
         let top = self.base.ancestors().last().unwrap_or(self.base);
         arguments.push(remap(&shadow.path_of(top), top));
-        for (from, to) in self.invocation.values("--remap-path-prefix").filter_map(|mapping| mapping.rsplit_once('=')) {
-            arguments.extend(Path::new(from).is_absolute().then(|| remap(&shadow.path_of(from.as_ref()), to.as_ref())));
+        for (from, to) in self
+            .invocation
+            .values("--remap-path-prefix")
+            .filter_map(|mapping| mapping.rsplit_once('='))
+        {
+            arguments.extend(
+                Path::new(from)
+                    .is_absolute()
+                    .then(|| remap(&shadow.path_of(from.as_ref()), to.as_ref())),
+            );
         }
-        let mut job = Job { program, arguments, directory };
+        let mut job = Job {
+            program,
+            arguments,
+            directory,
+        };
         if probes.is_some() {
             // No splice keeps every lint quiet, and `allow` cannot override `forbid`.
             job.drop_options(&["--cap-lints"]);
@@ -135,20 +164,38 @@ impl Rustc<'_> {
     }
 
     /// Runs a job. `on_file` is told the kind and the line of each notice that a file is ready.
-    pub fn run(&self, job: &Job, bootstrap: bool, on_file: &mut dyn FnMut(&str, &[u8]) -> Result<Reaction, Error>) -> Result<Outcome, Error> {
+    pub fn run(
+        &self,
+        job: &Job,
+        bootstrap: bool,
+        on_file: &mut dyn FnMut(&str, &[u8]) -> Result<Reaction, Error>,
+    ) -> Result<Outcome, Error> {
         let program = Path::new(&job.program[0]);
         let mut command = Command::new(program);
-        command.args(&job.program[1..]).current_dir(&job.directory).stdout(Stdio::piped()).stderr(Stdio::piped());
-        if job.arguments.iter().map(|argument| argument.len() + 3).sum::<usize>() > MAX_COMMAND_LINE {
+        command
+            .args(&job.program[1..])
+            .current_dir(&job.directory)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        if job
+            .arguments
+            .iter()
+            .map(|argument| argument.len() + 3)
+            .sum::<usize>()
+            > MAX_COMMAND_LINE
+        {
             let file = self.unit_dir.join("arguments");
-            std::fs::write(&file, job.arguments.join("\n".as_ref()).as_encoded_bytes()).at(&file)?;
+            std::fs::write(&file, job.arguments.join("\n".as_ref()).as_encoded_bytes())
+                .at(&file)?;
             command.arg(joined("@", file));
         } else {
             command.args(&job.arguments);
         }
         if bootstrap {
             // This run's results are thrown away, so what its macros run must not count.
-            command.env("RUSTC_BOOTSTRAP", "1").env_remove("RUSTCOVERBUILDDIR");
+            command
+                .env("RUSTC_BOOTSTRAP", "1")
+                .env_remove("RUSTCOVERBUILDDIR");
         }
         let mut child = command.spawn().at(program)?;
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
@@ -157,14 +204,32 @@ impl Rustc<'_> {
             stdout.map(|mut stdout| stdout.read_to_end(&mut bytes));
             bytes
         });
-        let mut outcome = Outcome { status: None, stdout: Vec::new(), stderr: Vec::new(), errors: Vec::new() };
-        for line in stderr.into_iter().flat_map(|stderr| BufReader::new(stderr).split(b'\n')) {
+        let mut outcome = Outcome {
+            status: None,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            errors: Vec::new(),
+        };
+        for line in stderr
+            .into_iter()
+            .flat_map(|stderr| BufReader::new(stderr).split(b'\n'))
+        {
             let line = [line.at(program)?, vec![b'\n']].concat();
             let message = Message::parse(&line);
-            match message.emit.as_ref().map_or(Ok(Reaction::Keep), |kind| on_file(kind, &line))? {
+            match message
+                .emit
+                .as_ref()
+                .map_or(Ok(Reaction::Keep), |kind| on_file(kind, &line))?
+            {
                 Reaction::Keep => outcome.stderr.extend(line),
                 Reaction::Taken => {}
-                Reaction::Stop => return child.kill().and_then(|()| child.wait()).map(|_| outcome).at(program),
+                Reaction::Stop => {
+                    return child
+                        .kill()
+                        .and_then(|()| child.wait())
+                        .map(|_| outcome)
+                        .at(program);
+                }
             }
             outcome.errors.extend(message.is_error().then_some(message));
         }
@@ -190,10 +255,12 @@ fn render(sources: &Sources, probes: Option<&Probes>, shadow: &Shadow) -> Vec<Op
                 let target = &sources.files[sources.find(&path).filter(|_| probes.is_some())?];
                 match mention.is_data {
                     true => Some(target.location.clone()),
-                    false => (mention.path.is_absolute() && target.name.is_some()).then(|| shadow.path_of(&path)),
+                    false => (mention.path.is_absolute() && target.name.is_some())
+                        .then(|| shadow.path_of(&path)),
                 }
             };
-            file.plan.render(|candidate| (probes?.slots)((index, candidate)), redirect)
+            file.plan
+                .render(|candidate| (probes?.slots)((index, candidate)), redirect)
         })
         .collect()
 }

@@ -12,33 +12,64 @@ const PATIENCE: usize = 4;
 
 /// Leaves out the functions that `errors` point at, else their files, else everything. Returns
 /// the names of what it left out: none if nothing was left to blame.
-pub(super) fn leave_out_culprits(sources: &mut Sources, errors: &[Message], base: &Path, failures: usize) -> Vec<String> {
+pub(super) fn leave_out_culprits(
+    sources: &mut Sources,
+    errors: &[Message],
+    base: &Path,
+    failures: usize,
+) -> Vec<String> {
     let suspects = |whole_files: bool| -> BTreeSet<CandidateId> {
         let at = |(path, line): (&std::path::PathBuf, u32)| {
             let file = sources.find(&base.join(path))?;
-            let holds_line = |span: covdata::Span| (span.start.line..=span.end.line).contains(&line);
+            let holds_line =
+                |span: covdata::Span| (span.start.line..=span.end.line).contains(&line);
             let found = sources.probed().filter(|(id, candidate)| {
-                id.0 == file && (whole_files || candidate.function.detail.as_ref().is_some_and(|it| holds_line(it.span)))
+                id.0 == file
+                    && (whole_files
+                        || candidate
+                            .function
+                            .detail
+                            .as_ref()
+                            .is_some_and(|it| holds_line(it.span)))
             });
             Some(found.map(|(id, _)| id).collect::<Vec<_>>()).filter(|found| !found.is_empty())
         };
-        errors.iter().filter_map(|error| error.places().into_iter().find_map(at)).flatten().collect()
+        errors
+            .iter()
+            .filter_map(|error| error.places().into_iter().find_map(at))
+            .flatten()
+            .collect()
     };
-    let attempts = [(PATIENCE, false), (2 * PATIENCE, true)].into_iter().filter(|(limit, _)| failures <= *limit);
-    let culprits = attempts.map(|(_, whole_files)| suspects(whole_files)).find(|found| !found.is_empty());
+    let attempts = [(PATIENCE, false), (2 * PATIENCE, true)]
+        .into_iter()
+        .filter(|(limit, _)| failures <= *limit);
+    let culprits = attempts
+        .map(|(_, whole_files)| suspects(whole_files))
+        .find(|found| !found.is_empty());
     let culprits = culprits.unwrap_or_else(|| sources.probed().map(|(id, _)| id).collect());
     let mut names = Vec::new();
     for id in culprits {
-        sources.leave_out(id, Reason::new(SkipKind::NotMeasured, "it does not compile with probes"));
+        sources.leave_out(
+            id,
+            Reason::new(SkipKind::NotMeasured, "it does not compile with probes"),
+        );
         let file = &sources.files[id.0];
-        names.push(format!("{}: {}", file.name.as_deref().unwrap_or_default(), file.plan.candidates[id.1].function.name));
+        names.push(format!(
+            "{}: {}",
+            file.name.as_deref().unwrap_or_default(),
+            file.plan.candidates[id.1].function.name
+        ));
     }
     names
 }
 
 /// What to tell the user.
 pub(super) fn explanation(names: &[String]) -> String {
-    let listed: String = names.iter().take(10).map(|name| format!("\n  {name}")).collect();
+    let listed: String = names
+        .iter()
+        .take(10)
+        .map(|name| format!("\n  {name}"))
+        .collect();
     format!(
         "code is not measured because it does not compile with probes ({} in all):{listed}\n\
          This is a fault in cargo-cover; --strict shows the compiler's errors.",

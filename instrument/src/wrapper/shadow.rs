@@ -23,14 +23,23 @@ pub(super) struct Shadow {
 
 impl Shadow {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, directories: BTreeMap::new() }
+        Self {
+            root,
+            directories: BTreeMap::new(),
+        }
     }
 
     /// The counterpart of an absolute path.
     pub fn path_of(&self, real: &Path) -> PathBuf {
         let parts = real.components().filter_map(|part| match part {
             Component::RootDir => None,
-            Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], "").into()),
+            Component::Prefix(drive) => Some(
+                drive
+                    .as_os_str()
+                    .to_string_lossy()
+                    .replace([':', '\\', '?'], "")
+                    .into(),
+            ),
             other => Some(other.as_os_str().to_owned()),
         });
         self.root.join(parts.collect::<PathBuf>())
@@ -46,13 +55,17 @@ impl Shadow {
                 Component::ParentDir => _ = real.pop(),
                 Component::Normal(name) => {
                     let next = real.join(name);
-                    let (entry, resolved) = if self.directories.contains_key(&next) || !next.is_symlink() {
-                        (Entry::Directory, next)
-                    } else {
-                        let target = self.enter(&dunce::canonicalize(&next).at(&next)?)?;
-                        (Entry::Link(self.path_of(&target)), target)
-                    };
-                    self.directories.entry(std::mem::replace(&mut real, resolved)).or_default().insert(name.to_owned(), entry);
+                    let (entry, resolved) =
+                        if self.directories.contains_key(&next) || !next.is_symlink() {
+                            (Entry::Directory, next)
+                        } else {
+                            let target = self.enter(&dunce::canonicalize(&next).at(&next)?)?;
+                            (Entry::Link(self.path_of(&target)), target)
+                        };
+                    self.directories
+                        .entry(std::mem::replace(&mut real, resolved))
+                        .or_default()
+                        .insert(name.to_owned(), entry);
                     self.directories.entry(real.clone()).or_default();
                 }
                 root => real.push(root),
@@ -66,82 +79,69 @@ impl Shadow {
     pub fn replace(&mut self, path: &Path, text: String) -> Result<(), Error> {
         let directory = self.enter(&path.with_file_name(""))?;
         let name = path.file_name().unwrap_or_default().to_owned();
-        self.directories.entry(directory).or_default().insert(name, Entry::Text(text));
+        self.directories
+            .entry(directory)
+            .or_default()
+            .insert(name, Entry::Text(text));
         Ok(())
     }
 
-    /// Brings what is on disk up to date.
+    /// Creates the mirror on disk, in place of any earlier one.
     pub fn write(&self) -> Result<(), Error> {
-        // Parents sort first, so a link that is now a directory is gone before anything is put in it.
+        self.remove()?;
         for (real, entries) in &self.directories {
             let mirror = self.path_of(real);
-            fs::create_dir_all(&mirror).and_then(|()| update(real, &mirror, entries)).at(&mirror)?;
+            fs::create_dir_all(&mirror)
+                .and_then(|()| fill(real, &mirror, entries))
+                .at(&mirror)?;
         }
         Ok(())
+    }
+
+    /// Left behind, the links would lead whatever copies `target` all over the file system.
+    pub fn remove(&self) -> Result<(), Error> {
+        match fs::remove_dir_all(&self.root) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            result => result.at(&self.root),
+        }
     }
 }
 
-fn update(real: &Path, mirror: &Path, entries: &BTreeMap<OsString, Entry>) -> io::Result<()> {
-    // A directory on the way may be closed to listing.
-    let originals = fs::read_dir(real).into_iter().flatten().flatten();
-    let mut links: BTreeMap<_, _> = originals.map(|entry| (entry.file_name(), entry.path())).collect();
+fn fill(real: &Path, mirror: &Path, entries: &BTreeMap<OsString, Entry>) -> io::Result<()> {
     for (name, entry) in entries {
         match entry {
-            Entry::Link(target) => links.insert(name.clone(), target.clone()),
-            _ => links.remove(name),
-        };
-    }
-    for present in fs::read_dir(mirror)? {
-        let present = present?;
-        let (name, path, kind) = (present.file_name(), present.path(), present.file_type()?);
-        if kind.is_symlink() && links.get(&name) == Some(&fs::read_link(&path)?) {
-            links.remove(&name);
-        } else if !kind.is_dir() {
-            // Texts too, so that nothing is ever written through a link to the user's file.
-            system::remove(&path)?;
-        } else if !matches!(entries.get(&name), Some(Entry::Directory)) {
-            fs::remove_dir_all(&path)?;
+            Entry::Directory => {}
+            // Never through a link, which a file system that ignores case could make of this name.
+            Entry::Text(text) => io::Write::write_all(
+                &mut fs::File::create_new(mirror.join(name))?,
+                text.as_bytes(),
+            )?,
+            Entry::Link(target) => link(target, &mirror.join(name))?,
         }
     }
-    for (name, target) in links {
-        system::link(&target, &mirror.join(name))?;
-    }
-    for (name, entry) in entries {
-        if let Entry::Text(text) = entry {
-            io::Write::write_all(&mut fs::File::create_new(mirror.join(name))?, text.as_bytes())?;
-        }
-    }
-    Ok(())
+    // A directory on the way may be closed to listing.
+    let originals = fs::read_dir(real).into_iter().flatten().flatten();
+    let mut others = originals.filter(|original| !entries.contains_key(&original.file_name()));
+    others.try_for_each(|original| link(&original.path(), &mirror.join(original.file_name())))
 }
 
 #[cfg(unix)]
-mod system {
-    pub use std::fs::remove_file as remove;
-    pub use std::os::unix::fs::symlink as link;
-}
+use std::os::unix::fs::symlink as link;
 
 /// Symbolic links need a privilege here; junctions and hard links do not.
 #[cfg(windows)]
-mod system {
-    use std::path::Path;
-    use std::{fs, io};
-
+fn link(target: &Path, link: &Path) -> io::Result<()> {
     /// The largest file that is copied when it is on another volume, to leave page files alone.
     const MAX_COPY: u64 = 64 << 20;
-
-    pub fn link(target: &Path, link: &Path) -> io::Result<()> {
-        // Entries that the system keeps from us are no part of anyone's crate.
-        let Ok(metadata) = fs::metadata(target) else { return Ok(()) };
-        if metadata.is_dir() {
-            return junction::create(target, link);
-        }
-        if fs::hard_link(target, link).is_err() && metadata.len() <= MAX_COPY {
-            _ = fs::copy(target, link);
-        }
-        Ok(())
+    // Entries that the system keeps from us are no part of anyone's crate.
+    let Ok(metadata) = fs::metadata(target) else {
+        return Ok(());
+    };
+    if metadata.is_dir() {
+        return junction::create(target, link);
     }
-
-    pub fn remove(path: &Path) -> io::Result<()> {
-        fs::remove_file(path).or_else(|_| fs::remove_dir(path))
+    if fs::hard_link(target, link).is_err() && metadata.len() <= MAX_COPY {
+        _ = fs::copy(target, link);
     }
+    Ok(())
 }

@@ -31,7 +31,11 @@ pub(super) struct Sources {
 /// What identifies a source file: its real directory, and its name there. A link to a file is a
 /// file of its own, since the paths in it are relative to the link.
 pub(super) fn location(path: &Path) -> Option<PathBuf> {
-    Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
+    Some(
+        dunce::canonicalize(path.parent()?)
+            .ok()?
+            .join(path.file_name()?),
+    )
 }
 
 /// Decides which files are reported, and under what names.
@@ -45,9 +49,18 @@ impl Naming<'_> {
     pub fn name(&self, location: &Path) -> Option<String> {
         let flavor = &self.settings.flavor;
         let relative = pathdiff::diff_paths(location, &flavor.workspace_root)?;
-        let name = relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-        let is_generated = self.settings.generated_dirs.iter().any(|directory| location.starts_with(directory));
-        (self.is_measured && (flavor.all_files || !is_generated && !covdata::is_test_path(&name))).then_some(name)
+        let name = relative
+            .iter()
+            .map(|part| part.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join("/");
+        let is_generated = self
+            .settings
+            .generated_dirs
+            .iter()
+            .any(|directory| location.starts_with(directory));
+        (self.is_measured && (flavor.all_files || !is_generated && !covdata::is_test_path(&name)))
+            .then_some(name)
     }
 }
 
@@ -61,7 +74,12 @@ struct Pending {
 
 impl Sources {
     /// `extras` are files that macros bring in under names we cannot work out.
-    pub fn read(root: &Path, extras: &BTreeSet<PathBuf>, naming: &Naming, options: &Options) -> Self {
+    pub fn read(
+        root: &Path,
+        extras: &BTreeSet<PathBuf>,
+        naming: &Naming,
+        options: &Options,
+    ) -> Self {
         let mut own_macros = HashSet::new();
         loop {
             let before = own_macros.len();
@@ -73,34 +91,97 @@ impl Sources {
         }
     }
 
-    fn read_once(root: &Path, extras: &BTreeSet<PathBuf>, naming: &Naming, options: &Options, own_macros: &mut HashSet<String>) -> Self {
-        let mut this = Self { files: Vec::new(), by_location: HashMap::new() };
-        let start = |path: &Path, is_extra| Pending { path: path.to_owned(), role: Role::Items(None), skip: None, site: None, is_extra };
+    fn read_once(
+        root: &Path,
+        extras: &BTreeSet<PathBuf>,
+        naming: &Naming,
+        options: &Options,
+        own_macros: &mut HashSet<String>,
+    ) -> Self {
+        let mut this = Self {
+            files: Vec::new(),
+            by_location: HashMap::new(),
+        };
+        let start = |path: &Path, is_extra| Pending {
+            path: path.to_owned(),
+            role: Role::Items(None),
+            skip: None,
+            site: None,
+            is_extra,
+        };
         let mut queue = VecDeque::from([start(root, false)]);
         // Live code goes first, so that a file that is also declared under a false `cfg` is live.
-        let (mut skipped, mut extras) = (VecDeque::new(), extras.iter().map(|path| start(path, true)));
-        while let Some(pending) = queue.pop_front().or_else(|| skipped.pop_front()).or_else(|| extras.next()) {
-            let Some(location) = location(&pending.path).filter(|it| !this.by_location.contains_key(it)) else { continue };
+        let (mut skipped, mut extras) =
+            (VecDeque::new(), extras.iter().map(|path| start(path, true)));
+        while let Some(pending) = queue
+            .pop_front()
+            .or_else(|| skipped.pop_front())
+            .or_else(|| extras.next())
+        {
+            let Some(location) =
+                location(&pending.path).filter(|it| !this.by_location.contains_key(it))
+            else {
+                continue;
+            };
             // What is wrong with a file that cannot be read is for the compiler to say.
-            let Ok(text) = std::fs::read_to_string(&location) else { continue };
+            let Ok(text) = std::fs::read_to_string(&location) else {
+                continue;
+            };
             let name = naming.name(&location);
-            let placement = Placement { role: pending.role, skip: pending.skip, is_test_path: name.is_none() };
+            let placement = Placement {
+                role: pending.role,
+                skip: pending.skip,
+                is_test_path: name.is_none(),
+            };
             let mut plan = rewrite::analyze(&text, &placement, options, own_macros);
             if pending.is_extra {
-                let site = Rc::new(Site { name: "a macro".into(), frame: [0; 16], lines: 0..=u32::MAX, wraps_items: true });
-                plan.candidates.iter_mut().for_each(|candidate| _ = candidate.site.get_or_insert_with(|| site.clone()));
+                let site = Rc::new(Site {
+                    name: "a macro".into(),
+                    frame: [0; 16],
+                    lines: 0..=u32::MAX,
+                    wraps_items: true,
+                });
+                plan.candidates
+                    .iter_mut()
+                    .for_each(|candidate| _ = candidate.site.get_or_insert_with(|| site.clone()));
             }
             for child in plan.children.drain(..) {
-                let mut paths = child.paths.into_iter().map(|(path, role)| (pending.path.with_file_name("").join(path), role));
+                let mut paths = child
+                    .paths
+                    .into_iter()
+                    .map(|(path, role)| (pending.path.with_file_name("").join(path), role));
                 if let Some((path, role)) = paths.find(|(path, _)| path.is_file()) {
-                    let queue = if child.skip.is_some() { &mut skipped } else { &mut queue };
+                    let queue = if child.skip.is_some() {
+                        &mut skipped
+                    } else {
+                        &mut queue
+                    };
                     let site = child.site.or(pending.site.clone());
-                    queue.push_back(Pending { path, role, skip: child.skip, site, is_extra: false });
+                    queue.push_back(Pending {
+                        path,
+                        role,
+                        skip: child.skip,
+                        site,
+                        is_extra: false,
+                    });
                 }
             }
             this.by_location.insert(location.clone(), this.files.len());
-            let Pending { path, site, is_extra, .. } = pending;
-            this.files.push(SourceFile { path, location, name, hash: SourceHash::of(&text), plan, site, is_extra });
+            let Pending {
+                path,
+                site,
+                is_extra,
+                ..
+            } = pending;
+            this.files.push(SourceFile {
+                path,
+                location,
+                name,
+                hash: SourceHash::of(&text),
+                plan,
+                site,
+                is_extra,
+            });
         }
         this.skip_unused_macros();
         this
@@ -115,11 +196,27 @@ impl Sources {
         let (mut used, mut pending) = (HashSet::<String>::new(), vec![None]);
         while let Some(user) = pending.pop() {
             let names = calls.remove(&user).unwrap_or_default();
-            pending.extend(names.into_iter().filter(|&name| used.insert(name.to_owned())).map(Some));
+            pending.extend(
+                names
+                    .into_iter()
+                    .filter(|&name| used.insert(name.to_owned()))
+                    .map(Some),
+            );
         }
-        for candidate in self.files.iter_mut().flat_map(|file| &mut file.plan.candidates) {
-            if let Some(name) = candidate.in_macro.clone().filter(|name| !used.contains(&**name)) {
-                candidate.leave_out(Reason::new(SkipKind::NotCompiled, format!("`{name}!` is never used")));
+        for candidate in self
+            .files
+            .iter_mut()
+            .flat_map(|file| &mut file.plan.candidates)
+        {
+            if let Some(name) = candidate
+                .in_macro
+                .clone()
+                .filter(|name| !used.contains(&**name))
+            {
+                candidate.leave_out(Reason::new(
+                    SkipKind::NotCompiled,
+                    format!("`{name}!` is never used"),
+                ));
             }
         }
     }
@@ -132,9 +229,16 @@ impl Sources {
     /// The candidates that are to be probed, with the indexes of their file and of themselves in it.
     pub fn probed(&self) -> impl Iterator<Item = (CandidateId, &Candidate)> {
         let all = self.files.iter().enumerate().flat_map(|(file, source)| {
-            source.plan.candidates.iter().enumerate().map(move |(index, candidate)| ((file, index), candidate))
+            source
+                .plan
+                .candidates
+                .iter()
+                .enumerate()
+                .map(move |(index, candidate)| ((file, index), candidate))
         });
-        all.filter(|(_, candidate)| candidate.skip.is_none() && !candidate.function.units.is_empty())
+        all.filter(|(_, candidate)| {
+            candidate.skip.is_none() && !candidate.function.units.is_empty()
+        })
     }
 
     pub fn leave_out(&mut self, (file, index): CandidateId, reason: Reason) {
@@ -147,8 +251,18 @@ impl Sources {
         for (file, source) in self.files.iter().enumerate() {
             let mut seen = HashMap::<&str, usize>::new();
             for (index, candidate) in source.plan.candidates.iter().enumerate() {
-                let ordinal = seen.entry(&candidate.function.name).and_modify(|count| *count += 1).or_default();
-                names.insert((file, index), format!("{} {} {ordinal}", source.name.as_deref().unwrap_or_default(), candidate.function.name));
+                let ordinal = seen
+                    .entry(&candidate.function.name)
+                    .and_modify(|count| *count += 1)
+                    .or_default();
+                names.insert(
+                    (file, index),
+                    format!(
+                        "{} {} {ordinal}",
+                        source.name.as_deref().unwrap_or_default(),
+                        candidate.function.name
+                    ),
+                );
             }
         }
         names

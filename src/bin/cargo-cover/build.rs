@@ -7,7 +7,9 @@ use crate::{seed, wrapper};
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{CrateType, Message, Package};
-use cover_instrument::wrapper::{Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, blob_of, short_digest};
+use cover_instrument::wrapper::{
+    Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, blob_of, short_digest,
+};
 use std::ffi::OsString;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -37,10 +39,16 @@ pub struct Build {
 
 impl Build {
     pub fn prepare(args: &BuildArgs, cargo: &CargoArgs, purpose: Purpose) -> Result<Self> {
-        let user = cargo_config2::Config::load().context("cannot read Cargo's configuration")?.build;
+        let user = cargo_config2::Config::load()
+            .context("cannot read Cargo's configuration")?
+            .build;
         let mut rustc = Command::new(user.rustc.as_deref().unwrap_or(Path::new("rustc")));
         // It runs while Cargo reads the manifests.
-        let rustc = rustc.arg("-vV").stdout(Stdio::piped()).spawn().context("cannot run rustc; is Rust installed?")?;
+        let rustc = rustc
+            .arg("-vV")
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot run rustc; is Rust installed?")?;
         let workspace = Workspace::load(cargo, !args.dep_coverage.is_empty());
         let compiler = String::from_utf8_lossy(&rustc.wait_with_output()?.stdout).into_owned();
         check_version(&compiler)?;
@@ -51,30 +59,62 @@ impl Build {
         // Cargo does not know that a dependency's artifacts differ by flavour.
         let build_dir = match args.dep_coverage.is_empty() {
             true => workspace.cover_dir.clone(),
-            false => workspace.cover_dir.join(format!("with-{}", short_digest(&format!("{}{:?}", flavor.key(), args.dep_coverage)))),
+            false => workspace.cover_dir.join(format!(
+                "with-{}",
+                short_digest(&format!("{}{:?}", flavor.key(), args.dep_coverage))
+            )),
         };
-        let names = measured.iter().map(|package| package.name.as_str()).collect();
-        seed::seed(&workspace.plain_build_dir, &build_dir, cargo.profile_dir(), &names);
+        let names = measured
+            .iter()
+            .map(|package| package.name.as_str())
+            .collect();
+        seed::seed(
+            &workspace.plain_build_dir,
+            &build_dir,
+            cargo.profile_dir(),
+            &names,
+        );
         let describe = |package: &&Package| {
-            let has_namesake = measured.iter().any(|other| other.name == package.name && other.id != package.id);
-            let path = if has_namesake { format!("{}@{}", package.name, package.version) } else { package.name.to_string() };
-            (package.manifest_path.with_file_name("").into(), MeasuredPackage { path, links_itself: workspace.links_itself(package) })
+            let has_namesake = measured
+                .iter()
+                .any(|other| other.name == package.name && other.id != package.id);
+            let path = if has_namesake {
+                format!("{}@{}", package.name, package.version)
+            } else {
+                package.name.to_string()
+            };
+            (
+                package.manifest_path.with_file_name("").into(),
+                MeasuredPackage {
+                    path,
+                    links_itself: workspace.links_itself(package),
+                },
+            )
         };
         let settings = Settings {
             generated_dirs: vec![dunce::canonicalize(&workspace.cover_dir)?],
             packages: measured.iter().map(describe).collect(),
             wrapper: user.rustc_wrapper.filter(|program| is_foreign(program)),
-            workspace_wrapper: user.rustc_workspace_wrapper.filter(|program| is_foreign(program)),
+            workspace_wrapper: user
+                .rustc_workspace_wrapper
+                .filter(|program| is_foreign(program)),
             flavor,
             build_dir,
         };
         let mut variables = vec![(KEY_VARIABLE, settings.flavor.key().into())];
         let stamp = match purpose {
             Purpose::Deploy => workspace.commit(),
-            Purpose::Test => (args.include_build_script || args.include_proc_macros).then(|| fastrand::u64(..).to_string()),
+            Purpose::Test => (args.include_build_script || args.include_proc_macros)
+                .then(|| fastrand::u64(..).to_string()),
         };
         variables.extend(stamp.map(|stamp| (STAMP_VARIABLE, stamp.into())));
-        Ok(Self { wrappers: wrapper::install(&settings)?, workspace, settings, variables, _lock: lock })
+        Ok(Self {
+            wrappers: wrapper::install(&settings)?,
+            workspace,
+            settings,
+            variables,
+            _lock: lock,
+        })
     }
 
     /// A Cargo command, such as `test`, that works in this build.
@@ -83,7 +123,11 @@ impl Build {
     /// a build script would inherit, and then wait for ever for this directory's lock.
     pub fn cargo(&self, subcommand: &[&str]) -> Command {
         let mut cargo = workspace::cargo();
-        cargo.args(subcommand).arg("--target-dir").arg(&self.settings.build_dir).envs(self.variables.iter().cloned());
+        cargo
+            .args(subcommand)
+            .arg("--target-dir")
+            .arg(&self.settings.build_dir)
+            .envs(self.variables.iter().cloned());
         let has_build_dir = self.workspace.plain_build_dir != self.workspace.plain_dir;
         let keys = [
             Some(("rustc-wrapper", &self.wrappers.outer)),
@@ -92,10 +136,15 @@ impl Build {
         ];
         for (key, path) in keys.into_iter().flatten() {
             // A JSON string is a TOML string too.
-            cargo.arg("--config").arg(format!("build.{key}={}", serde_json::json!(path.to_string_lossy())));
+            cargo.arg("--config").arg(format!(
+                "build.{key}={}",
+                serde_json::json!(path.to_string_lossy())
+            ));
         }
         // These would outrank the arguments.
-        cargo.env_remove("RUSTC_WRAPPER").env_remove("RUSTC_WORKSPACE_WRAPPER");
+        cargo
+            .env_remove("RUSTC_WRAPPER")
+            .env_remove("RUSTC_WORKSPACE_WRAPPER");
         cargo
     }
 
@@ -104,15 +153,26 @@ impl Build {
     ///
     /// Warnings are held back unless `show_warnings`, since the next command replays them.
     pub fn compile(&self, cargo: &mut Command, show_warnings: bool) -> Result<Vec<Vec<u8>>> {
-        let mut child = cargo.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot run Cargo")?;
+        let mut child = cargo
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot run Cargo")?;
         let (mut blobs, mut warnings) = (Vec::new(), String::new());
-        for message in Message::parse_stream(BufReader::new(child.stdout.take().context("Cargo has no output")?)) {
+        for message in Message::parse_stream(BufReader::new(
+            child.stdout.take().context("Cargo has no output")?,
+        )) {
             match message? {
                 Message::CompilerArtifact(artifact) => {
                     let directory = artifact.manifest_path.with_file_name("");
                     if self.settings.packages.contains_key(directory.as_std_path()) {
-                        let files: Vec<PathBuf> = artifact.filenames.into_iter().map(Into::into).collect();
-                        blobs.extend(blob_of(&self.settings.build_dir, &artifact.target.name.replace('-', "_"), &files));
+                        let files: Vec<PathBuf> =
+                            artifact.filenames.into_iter().map(Into::into).collect();
+                        blobs.extend(blob_of(
+                            &self.settings.build_dir,
+                            &artifact.target.name.replace('-', "_"),
+                            &files,
+                        ));
                     }
                 }
                 Message::CompilerMessage(message) => {
@@ -125,12 +185,22 @@ impl Build {
             }
         }
         let status = child.wait()?;
-        ensure!(status.success(), CargoFailed { status, task: "the build failed; the last run's data is kept" });
+        ensure!(
+            status.success(),
+            CargoFailed {
+                status,
+                task: "the build failed; the last run's data is kept"
+            }
+        );
         Ok(blobs)
     }
 
     pub fn mode(&self) -> covdata::Mode {
-        if self.settings.flavor.count { covdata::Mode::Count } else { covdata::Mode::Set }
+        if self.settings.flavor.count {
+            covdata::Mode::Count
+        } else {
+            covdata::Mode::Set
+        }
     }
 }
 
@@ -139,7 +209,10 @@ fn is_foreign(program: &Path) -> bool {
 }
 
 fn check_version(compiler: &str) -> Result<()> {
-    let release = compiler.lines().find_map(|line| line.strip_prefix("release: ")).context("`rustc -vV` gave no version")?;
+    let release = compiler
+        .lines()
+        .find_map(|line| line.strip_prefix("release: "))
+        .context("`rustc -vV` gave no version")?;
     let mut numbers = release.split('.').map(|number| number.parse().unwrap_or(0));
     let (major, minor) = OLDEST_RUST;
     ensure!(
@@ -150,30 +223,60 @@ fn check_version(compiler: &str) -> Result<()> {
     Ok(())
 }
 
-fn measured_packages<'a>(workspace: &'a Workspace, dependencies: &[String]) -> Result<Vec<&'a Package>> {
+fn measured_packages<'a>(
+    workspace: &'a Workspace,
+    dependencies: &[String],
+) -> Result<Vec<&'a Package>> {
     let mut measured = workspace.members();
     for name in dependencies {
-        let named: Vec<_> = workspace.metadata.packages.iter().filter(|package| workspace::any_names([name], &package.name)).collect();
+        let named: Vec<_> = workspace
+            .metadata
+            .packages
+            .iter()
+            .filter(|package| workspace::any_names([name], &package.name))
+            .collect();
         if named.is_empty() {
-            bail!("--dep-coverage: the workspace has no dependency `{name}`; `cargo tree` lists them");
+            bail!(
+                "--dep-coverage: the workspace has no dependency `{name}`; `cargo tree` lists them"
+            );
         }
-        measured.extend(named.into_iter().filter(|package| !workspace.metadata.workspace_members.contains(&package.id)));
+        measured.extend(
+            named
+                .into_iter()
+                .filter(|package| !workspace.metadata.workspace_members.contains(&package.id)),
+        );
     }
     Ok(measured)
 }
 
-fn flavor(workspace: &Workspace, args: &BuildArgs, purpose: Purpose, compiler: String) -> Result<Flavor> {
+fn flavor(
+    workspace: &Workspace,
+    args: &BuildArgs,
+    purpose: Purpose,
+    compiler: String,
+) -> Result<Flavor> {
     let config = &workspace.config;
     let is_test = purpose == Purpose::Test;
-    let below_repository = workspace.root.strip_prefix(workspace.repository())?.iter().map(|part| part.to_string_lossy());
-    let mut targets = workspace.members().into_iter().flat_map(|member| &member.targets);
+    let below_repository = workspace
+        .root
+        .strip_prefix(workspace.repository())?
+        .iter()
+        .map(|part| part.to_string_lossy());
+    let mut targets = workspace
+        .members()
+        .into_iter()
+        .flat_map(|member| &member.targets);
     Ok(Flavor {
         tool: wrapper::tool_identity()?,
         compiler,
-        count: args.mode.map_or(config.mode.is_some_and(|mode| mode != covdata::Mode::Set), |mode| mode == Mode::Count),
+        count: args.mode.map_or(
+            config.mode.is_some_and(|mode| mode != covdata::Mode::Set),
+            |mode| mode == Mode::Count,
+        ),
         mcdc: args.mcdc || config.mcdc == Some(true),
         strict: args.strict || config.strict == Some(true),
-        cfg_coverage: args.cfg_coverage || is_test && !args.no_cfg_coverage && config.cfg_coverage != Some(false),
+        cfg_coverage: args.cfg_coverage
+            || is_test && !args.no_cfg_coverage && config.cfg_coverage != Some(false),
         all_files: args.no_default_ignore_filename_regex,
         build_scripts: args.include_build_script,
         proc_macros: args.include_proc_macros,

@@ -4,18 +4,50 @@ use std::ffi::{OsStr, OsString};
 
 /// The options of Cargo and nextest that take a value, each as its long and short name.
 const WITH_VALUE: &[(&str, &str)] = &[
-    ("--package", "-p"), ("--features", "-F"), ("--jobs", "-j"), ("--manifest-path", "-m"), ("-Z", "-Z"),
-    ("--exclude", ""), ("--target", ""), ("--target-dir", ""), ("--profile", ""), ("--cargo-profile", ""),
-    ("--config", ""), ("--color", ""), ("--message-format", ""), ("--cargo-message-format", ""),
-    ("--bin", ""), ("--example", ""), ("--test", ""), ("--bench", ""), ("--archive-file", ""),
-    ("--filterset", "-E"), ("--partition", ""), ("--workspace-remap", ""),
+    ("--package", "-p"),
+    ("--features", "-F"),
+    ("--jobs", "-j"),
+    ("--manifest-path", "-m"),
+    ("-Z", "-Z"),
+    ("--exclude", ""),
+    ("--target", ""),
+    ("--target-dir", ""),
+    ("--profile", ""),
+    ("--cargo-profile", ""),
+    ("--config", ""),
+    ("--color", ""),
+    ("--message-format", ""),
+    ("--cargo-message-format", ""),
+    ("--bin", ""),
+    ("--example", ""),
+    ("--test", ""),
+    ("--bench", ""),
+    ("--archive-file", ""),
+    ("--filterset", "-E"),
+    ("--partition", ""),
+    ("--workspace-remap", ""),
 ];
 
 /// Flags that scripts give to every command alike, and that mean nothing where nothing is built.
 const HARMLESS: &[&str] = &[
-    "--workspace", "--all", "--release", "-r", "--all-features", "--no-default-features", "--locked",
-    "--frozen", "--offline", "--quiet", "-q", "--verbose", "-v", "-vv", "--doctests", "--branch",
-    "--remap-path-prefix", "--all-targets",
+    "--workspace",
+    "--all",
+    "--release",
+    "-r",
+    "--all-features",
+    "--no-default-features",
+    "--locked",
+    "--frozen",
+    "--offline",
+    "--quiet",
+    "-q",
+    "--verbose",
+    "-v",
+    "-vv",
+    "--doctests",
+    "--branch",
+    "--remap-path-prefix",
+    "--all-targets",
 ];
 
 /// One option with its value, one flag, or one positional argument.
@@ -38,30 +70,53 @@ pub struct CargoArgs {
 
 impl CargoArgs {
     pub fn new(mut arguments: Vec<OsString>, is_nextest: bool) -> Self {
-        let trailing = arguments.split_off(arguments.iter().position(|word| word == "--").unwrap_or(arguments.len()));
+        let trailing = arguments.split_off(
+            arguments
+                .iter()
+                .position(|word| word == "--")
+                .unwrap_or(arguments.len()),
+        );
         let (mut items, mut arguments) = (Vec::new(), arguments.into_iter());
         while let Some(word) = arguments.next() {
             let text = word.to_str().unwrap_or_default();
             let found = WITH_VALUE.iter().find_map(|&(long, short)| {
-                let after_long = text.strip_prefix(long).filter(|rest| rest.is_empty() || rest.starts_with('='));
-                Some((long, after_long.or(text.strip_prefix(short).filter(|_| !short.is_empty()))?))
+                let after_long = text
+                    .strip_prefix(long)
+                    .filter(|rest| rest.is_empty() || rest.starts_with('='));
+                Some((
+                    long,
+                    after_long.or(text.strip_prefix(short).filter(|_| !short.is_empty()))?,
+                ))
             });
             let (option, value) = (found.map(|(long, _)| long), found.map(|(_, rest)| rest));
             let following = (value == Some("")).then(|| arguments.next()).flatten();
-            let joined = value.map_or(word.clone(), |rest| rest.strip_prefix('=').unwrap_or(rest).into());
+            let joined = value.map_or(word.clone(), |rest| {
+                rest.strip_prefix('=').unwrap_or(rest).into()
+            });
             let value = following.clone().unwrap_or(joined);
             let words = match option {
                 // Cargo has no short form of it, though cargo-llvm-cov does.
                 Some(option @ "--manifest-path") => vec![option.into(), value.clone()],
                 _ => [word].into_iter().chain(following).collect(),
             };
-            items.push(Item { option, value, words });
+            items.push(Item {
+                option,
+                value,
+                words,
+            });
         }
-        Self { items, trailing, is_nextest }
+        Self {
+            items,
+            trailing,
+            is_nextest,
+        }
     }
 
     pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a OsStr> {
-        self.items.iter().filter(move |item| item.option == Some(option)).map(|item| &*item.value)
+        self.items
+            .iter()
+            .filter(move |item| item.option == Some(option))
+            .map(|item| &*item.value)
     }
 
     pub fn value<'a>(&'a self, option: &'a str) -> Option<&'a OsStr> {
@@ -69,41 +124,75 @@ impl CargoArgs {
     }
 
     pub fn has(&self, flag: &str) -> bool {
-        self.items.iter().any(|item| item.option.map_or(item.value == flag, |option| option == flag))
+        self.items.iter().any(|item| {
+            item.option
+                .map_or(item.value == flag, |option| option == flag)
+        })
     }
 
     pub fn push(&mut self, words: &[&str]) {
-        self.items.extend(Self::new(words.iter().map(Into::into).collect(), self.is_nextest).items);
+        self.items
+            .extend(Self::new(words.iter().map(Into::into).collect(), self.is_nextest).items);
     }
 
     /// The arguments before `--`, less the options and flags with these names.
     pub fn without<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a OsString> {
-        let is_named = |item: &Item| names.iter().any(|&name| item.option.map_or(item.value == name, |option| option == name));
-        self.items.iter().filter(move |item| !is_named(item)).flat_map(|item| &item.words)
+        let is_named = |item: &Item| {
+            names.iter().any(|&name| {
+                item.option
+                    .map_or(item.value == name, |option| option == name)
+            })
+        };
+        self.items
+            .iter()
+            .filter(move |item| !is_named(item))
+            .flat_map(|item| &item.words)
     }
 
     /// The options and flags with these names.
     pub fn only<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a OsString> {
-        let is_named = |item: &&Item| names.iter().any(|&name| item.option.map_or(item.value == name, |option| option == name));
-        self.items.iter().filter(is_named).flat_map(|item| &item.words)
+        let is_named = |item: &&Item| {
+            names.iter().any(|&name| {
+                item.option
+                    .map_or(item.value == name, |option| option == name)
+            })
+        };
+        self.items
+            .iter()
+            .filter(is_named)
+            .flat_map(|item| &item.words)
     }
 
     /// What comes before the program's own arguments, which `cargo run` takes even without `--`.
     pub fn before_program_arguments(&self) -> Self {
-        let is_flag = |item: &&Item| item.option.is_some() || item.value.as_encoded_bytes().starts_with(b"-");
-        Self { items: self.items.iter().take_while(is_flag).cloned().collect(), trailing: Vec::new(), ..*self }
+        let is_flag =
+            |item: &&Item| item.option.is_some() || item.value.as_encoded_bytes().starts_with(b"-");
+        Self {
+            items: self.items.iter().take_while(is_flag).cloned().collect(),
+            trailing: Vec::new(),
+            ..*self
+        }
     }
 
     /// The first argument that a command which builds nothing can make no sense of.
     pub fn first_unknown(&self) -> Option<&OsStr> {
-        let unknown = self.items.iter().find(|item| item.option.is_none() && !HARMLESS.iter().any(|flag| item.value == *flag));
-        unknown.map(|item| &*item.value).or(self.trailing.get(1).map(|word| &**word))
+        let unknown = self
+            .items
+            .iter()
+            .find(|item| item.option.is_none() && !HARMLESS.iter().any(|flag| item.value == *flag));
+        unknown
+            .map(|item| &*item.value)
+            .or(self.trailing.get(1).map(|word| &**word))
     }
 
     /// The name of the profile's directory.
     pub fn profile_dir(&self) -> &OsStr {
         let is_release = self.has("--release") || self.has("-r");
-        match self.value(if self.is_nextest { "--cargo-profile" } else { "--profile" }) {
+        match self.value(if self.is_nextest {
+            "--cargo-profile"
+        } else {
+            "--profile"
+        }) {
             Some(name) if name == "bench" => "release".as_ref(),
             Some(name) if name != "dev" && name != "test" => name,
             _ => if is_release { "release" } else { "debug" }.as_ref(),
@@ -112,8 +201,24 @@ impl CargoArgs {
 
     /// The arguments that decide what runs, as text.
     pub fn selection(&self) -> String {
-        let quiet = ["--quiet", "-q", "--verbose", "-v", "--color", "--jobs", "--locked", "--offline", "--frozen", "--manifest-path", "--target-dir", "--no-fail-fast"];
-        self.without(&quiet).chain(&self.trailing).map(|word| format!(" {}", word.display())).collect()
+        let quiet = [
+            "--quiet",
+            "-q",
+            "--verbose",
+            "-v",
+            "--color",
+            "--jobs",
+            "--locked",
+            "--offline",
+            "--frozen",
+            "--manifest-path",
+            "--target-dir",
+            "--no-fail-fast",
+        ];
+        self.without(&quiet)
+            .chain(&self.trailing)
+            .map(|word| format!(" {}", word.display()))
+            .collect()
     }
 }
 
@@ -128,15 +233,24 @@ mod tests {
     #[test]
     fn finds_values_in_every_spelling() {
         let args = parse("-p a -pb --package=c --package d -p=e --profile-x -- -p f");
-        assert_eq!(args.values("--package").collect::<Vec<_>>(), ["a", "b", "c", "d", "e"]);
-        assert_eq!(args.selection(), " -p a -pb --package=c --package d -p=e --profile-x -- -p f");
+        assert_eq!(
+            args.values("--package").collect::<Vec<_>>(),
+            ["a", "b", "c", "d", "e"]
+        );
+        assert_eq!(
+            args.selection(),
+            " -p a -pb --package=c --package d -p=e --profile-x -- -p f"
+        );
     }
 
     #[test]
     fn a_value_is_not_a_flag() {
         let args = parse("--bin --release --target-dir t");
         assert_eq!(args.profile_dir(), "debug");
-        assert_eq!(args.without(&["--target-dir"]).collect::<Vec<_>>(), ["--bin", "--release"]);
+        assert_eq!(
+            args.without(&["--target-dir"]).collect::<Vec<_>>(),
+            ["--bin", "--release"]
+        );
     }
 
     #[test]

@@ -36,22 +36,30 @@ pub enum Command {
     #[command(after_help = EXAMPLES)]
     Test(MeasureArgs),
     /// Run `cargo nextest run`, then report
-    #[command(after_help = "Example:\n  cargo cover nextest --workspace --partition count:1/4 --no-report")]
+    #[command(
+        after_help = "Example:\n  cargo cover nextest --workspace --partition count:1/4 --no-report"
+    )]
     Nextest(MeasureArgs),
     /// Run `cargo run`, then report
     #[command(after_help = "Example:\n  cargo cover run --bin server --html -- --port 8080")]
     Run(MeasureArgs),
     /// Build instrumented binaries in target/cover, to deploy or to drive from outside
-    #[command(after_help = "Example:\n  cargo cover build --release\n  RUSTCOVERDIR=data target/cover/release/server")]
+    #[command(
+        after_help = "Example:\n  cargo cover build --release\n  RUSTCOVERDIR=data target/cover/release/server"
+    )]
     Build(BuildArgs),
     /// Build an instrumented archive for `cargo cover nextest --archive-file`
     #[command(after_help = "Example:\n  cargo cover nextest-archive --archive-file tests.tar.zst")]
     NextestArchive(BuildArgs),
     /// Report again without running anything
-    #[command(after_help = "Examples:\n  cargo cover report --html\n  cargo cover report -i shard1,shard2 --expect-shards 2")]
+    #[command(
+        after_help = "Examples:\n  cargo cover report --html\n  cargo cover report -i shard1,shard2 --expect-shards 2"
+    )]
     Report(ReportAgainArgs),
     /// Print the variables that make plain Cargo commands build and run with coverage
-    #[command(after_help = "Example:\n  eval \"$(cargo cover show-env --sh)\"\n  cargo test && cargo cover report")]
+    #[command(
+        after_help = "Example:\n  eval \"$(cargo cover show-env --sh)\"\n  cargo test && cargo cover report"
+    )]
     ShowEnv(ShowEnvArgs),
     /// Remove the coverage data and the instrumented build
     Clean(CleanArgs),
@@ -120,12 +128,26 @@ pub struct OtherTools {
 impl OtherTools {
     fn refusal(&self) -> Option<&'static str> {
         let refusals = [
-            (self.include_ffi, "--include-ffi is not supported: only Rust is instrumented. Measure C and C++ with gcov or llvm-cov, and join the LCOV files with `lcov -a`"),
-            (self.include_examples, "--include-examples is not supported; use --no-default-ignore-filename-regex, with --ignore-filename-regex '(^|/)(tests|benches)/'"),
-            (self.no_rustc_wrapper, "--no-rustc-wrapper is not supported: the wrapper does the instrumenting. Leave it out; your own RUSTC_WRAPPER keeps working"),
-            (self.coverage_host_only, "--coverage-host-only is not supported; use --include-proc-macros or --include-build-script"),
+            (
+                self.include_ffi,
+                "--include-ffi is not supported: only Rust is instrumented. Measure C and C++ with gcov or llvm-cov, and join the LCOV files with `lcov -a`",
+            ),
+            (
+                self.include_examples,
+                "--include-examples is not supported; use --no-default-ignore-filename-regex, with --ignore-filename-regex '(^|/)(tests|benches)/'",
+            ),
+            (
+                self.no_rustc_wrapper,
+                "--no-rustc-wrapper is not supported: the wrapper does the instrumenting. Leave it out; your own RUSTC_WRAPPER keeps working",
+            ),
+            (
+                self.coverage_host_only,
+                "--coverage-host-only is not supported; use --include-proc-macros or --include-build-script",
+            ),
         ];
-        refusals.into_iter().find_map(|(is_given, refusal)| is_given.then_some(refusal))
+        refusals
+            .into_iter()
+            .find_map(|(is_given, refusal)| is_given.then_some(refusal))
     }
 }
 
@@ -220,23 +242,37 @@ impl Cli {
         let mut name = arguments.next_if(|first| root.find_subcommand(first).is_some());
         if name.as_ref().is_some_and(|name| name == "nextest") {
             let action = arguments.next_if(|action| action == "run" || action == "archive");
-            name = action.filter(|action| action == "archive").map(|_| "nextest-archive".into()).or(name);
+            name = action
+                .filter(|action| action == "archive")
+                .map(|_| "nextest-archive".into())
+                .or(name);
         }
-        let definition = name.as_ref().and_then(|name| root.find_subcommand(name)).unwrap_or(&root);
+        let definition = name
+            .as_ref()
+            .and_then(|name| root.find_subcommand(name))
+            .unwrap_or(&root);
         let (ours, cargos) = divide(definition, arguments.collect());
         let cli = Self::parse_from(["cargo cover".into()].into_iter().chain(name).chain(ours));
         let command = cli.command.unwrap_or(Command::Test(cli.test));
-        let cargo = CargoArgs::new(cargos, matches!(command, Command::Nextest(_) | Command::NextestArchive(_)));
-        command.validate(&cargo).unwrap_or_else(|error| error.exit());
+        let cargo = CargoArgs::new(
+            cargos,
+            matches!(command, Command::Nextest(_) | Command::NextestArchive(_)),
+        );
+        command
+            .validate(&cargo)
+            .unwrap_or_else(|error| error.exit());
         (command, cargo)
     }
 }
 
 impl Command {
     fn validate(&self, cargo: &CargoArgs) -> Result<(), clap::Error> {
-        let misuse = |problem: String| clap::Error::raw(ErrorKind::ArgumentConflict, problem + "\n");
+        let misuse =
+            |problem: String| clap::Error::raw(ErrorKind::ArgumentConflict, problem + "\n");
         let (build, report) = match self {
-            Self::Test(args) | Self::Run(args) | Self::Nextest(args) => (Some(&args.build), Some(&args.report)),
+            Self::Test(args) | Self::Run(args) | Self::Nextest(args) => {
+                (Some(&args.build), Some(&args.report))
+            }
             Self::Build(args) | Self::NextestArchive(args) => (Some(args), None),
             Self::ShowEnv(args) => (Some(&args.build), None),
             Self::Report(args) => (None, Some(&args.report)),
@@ -250,7 +286,8 @@ impl Command {
             // Parsing it alone gets clap's message, which suggests the flag that was meant.
             let name = if report.is_some() { "report" } else { "clean" };
             let error = Cli::try_parse_from(["cargo cover".as_ref(), name.as_ref(), unknown]).err();
-            return Err(error.unwrap_or_else(|| misuse(format!("unexpected argument {}", unknown.display()))));
+            return Err(error
+                .unwrap_or_else(|| misuse(format!("unexpected argument {}", unknown.display()))));
         }
         report.map_or(Ok(()), ReportArgs::validate)
     }
@@ -268,15 +305,34 @@ fn divide(definition: &clap::Command, arguments: Vec<OsString>) -> (Vec<OsString
             break;
         }
         let text = argument.to_string_lossy().into_owned();
-        let (name, is_joined) = text.split_once('=').map_or((&*text, false), |(name, _)| (name, true));
+        let (name, is_joined) = text
+            .split_once('=')
+            .map_or((&*text, false), |(name, _)| (name, true));
         let is_named = |flag: &&clap::Arg| match name.strip_prefix("--") {
-            Some(long) => flag.get_long() == Some(long) || flag.get_all_aliases().is_some_and(|all| all.contains(&long)),
-            None => flag.get_short().is_some_and(|short| name == format!("-{short}")),
+            Some(long) => {
+                flag.get_long() == Some(long)
+                    || flag
+                        .get_all_aliases()
+                        .is_some_and(|all| all.contains(&long))
+            }
+            None => flag
+                .get_short()
+                .is_some_and(|short| name == format!("-{short}")),
         };
         match definition.get_arguments().find(is_named) {
             Some(flag) => {
-                let needs_value = !is_joined && flag.get_num_args().is_some_and(|range| range.min_values() > 0);
-                ours.extend([Some(argument), needs_value.then(|| arguments.next()).flatten()].into_iter().flatten());
+                let needs_value = !is_joined
+                    && flag
+                        .get_num_args()
+                        .is_some_and(|range| range.min_values() > 0);
+                ours.extend(
+                    [
+                        Some(argument),
+                        needs_value.then(|| arguments.next()).flatten(),
+                    ]
+                    .into_iter()
+                    .flatten(),
+                );
             }
             None => cargos.push(argument),
         }

@@ -19,8 +19,13 @@ pub struct DataDirs {
 
 impl DataDirs {
     pub fn of(workspace: &Workspace) -> Self {
-        let [current, previous, from_build] = ["data", "previous", "data-from-build"].map(|name| workspace.cover_dir.join(name));
-        Self { current, previous, from_build }
+        let [current, previous, from_build] =
+            ["data", "previous", "data-from-build"].map(|name| workspace.cover_dir.join(name));
+        Self {
+            current,
+            previous,
+            from_build,
+        }
     }
 
     /// Makes the current directory ready for a run, and empty unless the data is to add up.
@@ -32,7 +37,9 @@ impl DataDirs {
         }
         fs::create_dir_all(&self.current).with_context(context)?;
         for entry in fs::read_dir(&self.from_build).into_iter().flatten() {
-            entry.and_then(|entry| fs::rename(entry.path(), self.current.join(entry.file_name()))).with_context(context)?;
+            entry
+                .and_then(|entry| fs::rename(entry.path(), self.current.join(entry.file_name())))
+                .with_context(context)?;
         }
         Ok(())
     }
@@ -65,7 +72,9 @@ pub fn clean(args: &CleanArgs, cargo: &CargoArgs) -> Result<ExitCode> {
         // `clean --workspace` before a run has only the data to remove.
         let dirs = DataDirs::of(&workspace);
         match args.data_only || cargo.has("--workspace") {
-            true => [dirs.current, dirs.previous, dirs.from_build].iter().try_for_each(|directory| remove(directory))?,
+            true => [dirs.current, dirs.previous, dirs.from_build]
+                .iter()
+                .try_for_each(|directory| remove(directory))?,
             false => remove(&workspace.cover_dir)?,
         }
     }

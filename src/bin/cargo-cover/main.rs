@@ -16,13 +16,16 @@ use std::process::{ExitCode, ExitStatus};
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    let result = wrapper::run_if_called_as(&arguments).unwrap_or_else(|| run(Cli::parse_with_cargo_args(arguments)));
+    let result = wrapper::run_if_called_as(&arguments)
+        .unwrap_or_else(|| run(Cli::parse_with_cargo_args(arguments)));
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         if let Some(help) = cargo_cover::input::help(&error) {
             eprintln!("help: {help}");
         }
-        error.downcast_ref::<workspace::CargoFailed>().map_or(ExitCode::FAILURE, |failed| exit_code(failed.status))
+        error
+            .downcast_ref::<workspace::CargoFailed>()
+            .map_or(ExitCode::FAILURE, |failed| exit_code(failed.status))
     })
 }
 

@@ -35,20 +35,49 @@ impl Runner {
     /// The command that builds just what the run will need, and lists it. A second command then
     /// runs it, so that tests keep the terminal and the list is of the code that they ran.
     fn compiling(self, build: &Build, cargo: &CargoArgs) -> Command {
-        let mut command = build.cargo(if self == Self::Run { &["build"] } else { self.subcommand() });
-        let ours = ["--target-dir", "--message-format", "--cargo-message-format", "--no-run"];
+        let mut command = build.cargo(if self == Self::Run {
+            &["build"]
+        } else {
+            self.subcommand()
+        });
+        let ours = [
+            "--target-dir",
+            "--message-format",
+            "--cargo-message-format",
+            "--no-run",
+        ];
         match self {
             // Cargo refuses `--no-run` for doctests.
-            Self::Test if cargo.has("--doc") => command.args(cargo.without(&ours)).args(["--message-format", JSON, "--", "--list"]),
-            Self::Test => command.args(cargo.without(&ours)).args(["--no-run", "--message-format", JSON]),
-            Self::Nextest => command.args(cargo.without(&ours)).args(["--no-run", "--cargo-message-format", "json"]),
+            Self::Test if cargo.has("--doc") => {
+                command
+                    .args(cargo.without(&ours))
+                    .args(["--message-format", JSON, "--", "--list"])
+            }
+            Self::Test => {
+                command
+                    .args(cargo.without(&ours))
+                    .args(["--no-run", "--message-format", JSON])
+            }
+            Self::Nextest => command.args(cargo.without(&ours)).args([
+                "--no-run",
+                "--cargo-message-format",
+                "json",
+            ]),
             Self::Run => {
                 let cargo = cargo.before_program_arguments();
-                let default = build.workspace.selected(&cargo).into_iter().find_map(|package| package.default_run.as_ref());
-                if let Some(name) = default.filter(|_| !cargo.has("--bin") && !cargo.has("--example")) {
+                let default = build
+                    .workspace
+                    .selected(&cargo)
+                    .into_iter()
+                    .find_map(|package| package.default_run.as_ref());
+                if let Some(name) =
+                    default.filter(|_| !cargo.has("--bin") && !cargo.has("--example"))
+                {
                     command.args(["--bin", name]);
                 }
-                command.args(cargo.without(&ours)).args(["--message-format", JSON])
+                command
+                    .args(cargo.without(&ours))
+                    .args(["--message-format", JSON])
             }
         };
         command
@@ -59,11 +88,24 @@ impl Runner {
 pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Result<ExitCode> {
     let build = Build::prepare(&args.build, &cargo, Purpose::Test)?;
     let (workspace, dirs) = (&build.workspace, DataDirs::of(&build.workspace));
-    let selected = workspace.selected(&cargo).into_iter().map(|package| package.name.to_string());
-    let dependencies = workspace.metadata.packages.iter().filter(|package| any_names(&args.build.dep_coverage, &package.name));
-    let mut packages: Vec<_> = selected.chain(dependencies.map(|package| package.name.to_string())).collect();
-    let omitted_packages = packages.extract_if(.., |name| any_names(&args.exclude_from_report, name)).collect();
-    args.exclude_from_test.iter().for_each(|spec| cargo.push(&["--exclude", spec]));
+    let selected = workspace
+        .selected(&cargo)
+        .into_iter()
+        .map(|package| package.name.to_string());
+    let dependencies = workspace
+        .metadata
+        .packages
+        .iter()
+        .filter(|package| any_names(&args.build.dep_coverage, &package.name));
+    let mut packages: Vec<_> = selected
+        .chain(dependencies.map(|package| package.name.to_string()))
+        .collect();
+    let omitted_packages = packages
+        .extract_if(.., |name| any_names(&args.exclude_from_report, name))
+        .collect();
+    args.exclude_from_test
+        .iter()
+        .for_each(|spec| cargo.push(&["--exclude", spec]));
     if args.ignore_run_fail && runner != Runner::Run && !cargo.has("--no-fail-fast") {
         cargo.push(&["--no-fail-fast"]);
     }
@@ -77,7 +119,11 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
             compiling.env("RUSTCOVERBUILDDIR", &dirs.from_build);
         }
         // An archive's tests were built elsewhere.
-        let blobs = if cargo.has("--archive-file") { Ok(Vec::new()) } else { build.compile(&mut compiling, !is_run) };
+        let blobs = if cargo.has("--archive-file") {
+            Ok(Vec::new())
+        } else {
+            build.compile(&mut compiling, !is_run)
+        };
         (blobs, commit.join().ok().flatten())
     });
     let blobs = blobs?;
@@ -97,9 +143,21 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
         start: SystemTime::UNIX_EPOCH.elapsed()?.as_nanos() as u64,
     };
     suite.write(&dirs.current)?;
-    let mut command = if cargo.has("--archive-file") { crate::workspace::cargo() } else { build.cargo(runner.subcommand()) };
-    command.args(runner.subcommand().iter().filter(|_| cargo.has("--archive-file")));
-    command.args(cargo.without(&["--target-dir"])).args(&cargo.trailing).env("RUSTCOVERDIR", &dirs.current);
+    let mut command = if cargo.has("--archive-file") {
+        crate::workspace::cargo()
+    } else {
+        build.cargo(runner.subcommand())
+    };
+    command.args(
+        runner
+            .subcommand()
+            .iter()
+            .filter(|_| cargo.has("--archive-file")),
+    );
+    command
+        .args(cargo.without(&["--target-dir"]))
+        .args(&cargo.trailing)
+        .env("RUSTCOVERDIR", &dirs.current);
     // A report on stdout must be all that is there.
     if args.report.exports_to_stdout() && !args.no_report {
         command.stdout(std::io::stderr());
@@ -109,26 +167,44 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
     suite.write(&dirs.current)?;
     covdata::seal(&dirs.current)?;
     let task = "the run failed; `cargo cover report` shows what it covered";
-    ensure!(status.success() || args.ignore_run_fail, CargoFailed { status, task });
+    ensure!(
+        status.success() || args.ignore_run_fail,
+        CargoFailed { status, task }
+    );
     if args.no_report {
         return Ok(ExitCode::SUCCESS);
     }
-    report::run(&args.report, &Context { omitted_packages, ..context(workspace, Vec::new(), &args.select, args.ignore_run_fail) })
+    report::run(
+        &args.report,
+        &Context {
+            omitted_packages,
+            ..context(workspace, Vec::new(), &args.select, args.ignore_run_fail)
+        },
+    )
 }
 
 /// `cargo cover build`.
 pub fn deploy(args: &BuildArgs, cargo: CargoArgs) -> Result<ExitCode> {
     let build = Build::prepare(args, &cargo, Purpose::Deploy)?;
     let mut command = build.cargo(&["build"]);
-    command.args(cargo.without(&["--target-dir", "--message-format"])).args(["--message-format", JSON]);
+    command
+        .args(cargo.without(&["--target-dir", "--message-format"]))
+        .args(["--message-format", JSON]);
     let blobs = build.compile(&mut command, true)?;
     let directory = build.workspace.cover_dir.join("meta");
     data::remove(&directory)?;
     std::fs::create_dir_all(&directory)?;
     data::write_denominators(&directory, build.mode(), &blobs)?;
     if !cargo.has("--quiet") && !cargo.has("-q") {
-        let below = cargo.value("--target").map(PathBuf::from).unwrap_or_default().join(cargo.profile_dir());
-        eprintln!("The binaries are in {}; they write to $RUSTCOVERDIR.", build.settings.build_dir.join(below).display());
+        let below = cargo
+            .value("--target")
+            .map(PathBuf::from)
+            .unwrap_or_default()
+            .join(cargo.profile_dir());
+        eprintln!(
+            "The binaries are in {}; they write to $RUSTCOVERDIR.",
+            build.settings.build_dir.join(below).display()
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -136,14 +212,22 @@ pub fn deploy(args: &BuildArgs, cargo: CargoArgs) -> Result<ExitCode> {
 /// `cargo cover nextest-archive`.
 pub fn archive(args: &BuildArgs, cargo: CargoArgs) -> Result<ExitCode> {
     let build = Build::prepare(args, &cargo, Purpose::Test)?;
-    let status = build.cargo(&["nextest", "archive"]).args(cargo.without(&["--target-dir"])).status();
+    let status = build
+        .cargo(&["nextest", "archive"])
+        .args(cargo.without(&["--target-dir"]))
+        .status();
     Ok(crate::exit_code(status.context("cannot run Cargo")?))
 }
 
 /// `cargo cover report`.
 pub fn report_again(args: &ReportAgainArgs, cargo: &CargoArgs) -> Result<ExitCode> {
     let workspace = Workspace::load(cargo, false)?;
-    let context = context(&workspace, args.inputs.clone(), &args.select, args.ignore_run_fail);
+    let context = context(
+        &workspace,
+        args.inputs.clone(),
+        &args.select,
+        args.ignore_run_fail,
+    );
     ensure!(
         !args.inputs.is_empty() || context.inputs.iter().all(|input| input.exists()),
         "there is no coverage data in {}; run `cargo cover` first",
@@ -156,7 +240,11 @@ pub fn report_again(args: &ReportAgainArgs, cargo: &CargoArgs) -> Result<ExitCod
     })
 }
 
-fn report_on_packages(args: &ReportArgs, mut context: Context, is_wanted: &dyn Fn(&str) -> bool) -> Result<ExitCode> {
+fn report_on_packages(
+    args: &ReportArgs,
+    mut context: Context,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<ExitCode> {
     let data = args.read(&context.inputs, &context.read_options)?;
     let names = data.packages.iter().map(|counted| &counted.package.module);
     context.omitted_packages = names.filter(|name| !is_wanted(name)).cloned().collect();
@@ -164,15 +252,34 @@ fn report_on_packages(args: &ReportArgs, mut context: Context, is_wanted: &dyn F
 }
 
 /// With no `inputs`, the last run's data, which is compared with the run before.
-fn context(workspace: &Workspace, inputs: Vec<PathBuf>, select: &SelectArgs, ignore_run_fail: bool) -> Context {
+fn context(
+    workspace: &Workspace,
+    inputs: Vec<PathBuf>,
+    select: &SelectArgs,
+    ignore_run_fail: bool,
+) -> Context {
     let dirs = DataDirs::of(workspace);
-    let packages = workspace.metadata.packages.iter().map(|package| package.manifest_path.with_file_name("").into());
+    let packages = workspace
+        .metadata
+        .packages
+        .iter()
+        .map(|package| package.manifest_path.with_file_name("").into());
     Context {
         previous: Some(dirs.previous).filter(|previous| inputs.is_empty() && previous.exists()),
-        inputs: if inputs.is_empty() { vec![dirs.current] } else { inputs },
+        inputs: if inputs.is_empty() {
+            vec![dirs.current]
+        } else {
+            inputs
+        },
         read_options: select.read_options(),
         workspace_root: workspace.root.clone(),
-        extra_source_dirs: packages.chain([workspace.repository().to_owned(), workspace.plain_dir.clone()]).filter(|it| it.exists()).collect(),
+        extra_source_dirs: packages
+            .chain([
+                workspace.repository().to_owned(),
+                workspace.plain_dir.clone(),
+            ])
+            .filter(|it| it.exists())
+            .collect(),
         default_output_dir: workspace.cover_dir.clone(),
         omitted_packages: Vec::new(),
         config: workspace.config.clone(),

@@ -13,7 +13,9 @@ use std::path::Path;
 
 /// Brings over the units of all packages but `measured`, for the host and every other target.
 pub fn seed(plain: &Path, instrumented: &Path, profile: &OsStr, measured: &HashSet<&str>) {
-    let is_target = |name: &OsString| name.to_string_lossy().contains('-') && !plain.join(name).join(".rustc_info.json").exists();
+    let is_target = |name: &OsString| {
+        name.to_string_lossy().contains('-') && !plain.join(name).join(".rustc_info.json").exists()
+    };
     let targets = names_in(plain).filter(is_target).chain([OsString::new()]);
     for target in targets {
         let place = Path::new(&target).join(profile);
@@ -22,28 +24,45 @@ pub fn seed(plain: &Path, instrumented: &Path, profile: &OsStr, measured: &HashS
 }
 
 fn names_in(directory: &Path) -> impl Iterator<Item = OsString> + use<> {
-    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.file_name())
+    fs::read_dir(directory)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name())
 }
 
 fn seed_profile(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<()> {
     let present: HashSet<_> = names_in(&to.join(".fingerprint")).collect();
     let units = names_in(&from.join(".fingerprint")).filter(|unit| !present.contains(unit));
     let units = units.filter_map(|unit| unit.into_string().ok());
-    let units: Vec<_> = units.filter(|unit| unit.rsplit_once('-').is_some_and(|(package, _)| !measured.contains(package))).collect();
+    let units: Vec<_> = units
+        .filter(|unit| {
+            unit.rsplit_once('-')
+                .is_some_and(|(package, _)| !measured.contains(package))
+        })
+        .collect();
     if units.is_empty() {
         return Ok(());
     }
     // A plain build that is under way has half-written units.
     let lock = File::open(from.join(".cargo-lock"))?;
     lock.try_lock_shared()?;
-    let hashes: HashSet<_> = units.iter().filter_map(|unit| unit.rsplit('-').next()).collect();
+    let hashes: HashSet<_> = units
+        .iter()
+        .filter_map(|unit| unit.rsplit('-').next())
+        .collect();
     fs::create_dir_all(to.join("deps"))?;
     for name in names_in(&from.join("deps")) {
         let text = name.to_string_lossy();
-        let hash = text.split('.').next().and_then(|stem| stem.rsplit('-').next());
+        let hash = text
+            .split('.')
+            .next()
+            .and_then(|stem| stem.rsplit('-').next());
         if hash.is_some_and(|hash| hashes.contains(hash)) {
             // rustc replaces these by renaming or after removing; it rewrites `.d` files in place.
-            let is_replaced_whole = [".rlib", ".rmeta", ".so", ".dylib"].iter().any(|ending| text.ends_with(ending));
+            let is_replaced_whole = [".rlib", ".rmeta", ".so", ".dylib"]
+                .iter()
+                .any(|ending| text.ends_with(ending));
             let (source, copy) = (from.join("deps").join(&name), to.join("deps").join(&name));
             if !(is_replaced_whole && fs::hard_link(&source, &copy).is_ok()) {
                 copy_with_times(&source, &copy)?;

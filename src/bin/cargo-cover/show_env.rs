@@ -21,10 +21,21 @@ pub fn show(args: &ShowEnvArgs, cargo: CargoArgs) -> Result<ExitCode> {
         (PLAIN_DIR_VARIABLE, &workspace.plain_dir),
         ("RUSTCOVERDIR", &data),
     ];
-    paths.extend((workspace.plain_build_dir != workspace.plain_dir).then_some(("CARGO_BUILD_BUILD_DIR", build_dir)));
-    paths.extend((args.build.include_build_script || args.build.include_proc_macros).then_some(("RUSTCOVERBUILDDIR", &data)));
-    let variables = paths.into_iter().map(|(name, path)| (name, OsString::from(path))).chain(build.variables.clone());
-    let script: String = variables.map(|(name, value)| assignment(args, name, &value.to_string_lossy()) + "\n").collect();
+    paths.extend(
+        (workspace.plain_build_dir != workspace.plain_dir)
+            .then_some(("CARGO_BUILD_BUILD_DIR", build_dir)),
+    );
+    paths.extend(
+        (args.build.include_build_script || args.build.include_proc_macros)
+            .then_some(("RUSTCOVERBUILDDIR", &data)),
+    );
+    let variables = paths
+        .into_iter()
+        .map(|(name, path)| (name, OsString::from(path)))
+        .chain(build.variables.clone());
+    let script: String = variables
+        .map(|(name, value)| assignment(args, name, &value.to_string_lossy()) + "\n")
+        .collect();
     _ = std::io::stdout().write_all(script.as_bytes());
     Ok(ExitCode::SUCCESS)
 }
@@ -38,10 +49,15 @@ fn assignment(shell: &ShowEnvArgs, name: &str, value: &str) -> String {
     } else if shell.csh {
         format!("setenv {name} {};", posix.replace('!', r"\!"))
     } else if shell.fish {
-        format!("set -gx {name} '{}'", value.replace('\\', r"\\").replace('\'', r"\'"))
+        format!(
+            "set -gx {name} '{}'",
+            value.replace('\\', r"\\").replace('\'', r"\'")
+        )
     } else if shell.pwsh {
         // PowerShell takes typographic quotes for quotes too.
-        let doubled = value.chars().flat_map(|it| std::iter::repeat_n(it, 1 + usize::from("'‘’‚‛".contains(it))));
+        let doubled = value
+            .chars()
+            .flat_map(|it| std::iter::repeat_n(it, 1 + usize::from("'‘’‚‛".contains(it))));
         format!("$env:{name}='{}'", doubled.collect::<String>())
     } else if shell.cmd {
         format!("set \"{name}={value}\"")
@@ -49,7 +65,10 @@ fn assignment(shell: &ShowEnvArgs, name: &str, value: &str) -> String {
         format!("$env.{name} = {json}")
     } else if shell.xonsh {
         format!("${name} = {json}")
-    } else if value.chars().all(|it| it.is_alphanumeric() || "/._-".contains(it)) {
+    } else if value
+        .chars()
+        .all(|it| it.is_alphanumeric() || "/._-".contains(it))
+    {
         // Bare, so that it also suits files of variables such as `$GITHUB_ENV`.
         format!("{name}={value}")
     } else {

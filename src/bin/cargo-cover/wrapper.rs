@@ -22,26 +22,45 @@ pub struct Wrappers {
 
 /// Whether `program` is one of our wrappers.
 pub fn is_ours(program: &Path) -> bool {
-    program.file_stem().is_some_and(|name| name == OUTER || name == INNER)
+    program
+        .file_stem()
+        .is_some_and(|name| name == OUTER || name == INNER)
 }
 
 /// Identifies this build of the tool, so that an upgrade reuses nothing that the old one made.
 pub fn tool_identity() -> Result<String> {
-    let metadata = std::env::current_exe().and_then(fs::metadata).context("cannot find our own executable")?;
-    Ok(format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), metadata.len(), metadata.modified()?))
+    let metadata = std::env::current_exe()
+        .and_then(fs::metadata)
+        .context("cannot find our own executable")?;
+    Ok(format!(
+        "{} {} {:?}",
+        env!("CARGO_PKG_VERSION"),
+        metadata.len(),
+        metadata.modified()?
+    ))
 }
 
 pub fn install(settings: &Settings) -> Result<Wrappers> {
-    let directory = settings.build_dir.join("wrappers").join(settings.flavor.key());
+    let directory = settings
+        .build_dir
+        .join("wrappers")
+        .join(settings.flavor.key());
     let context = || format!("cannot write to {}", directory.display());
     fs::create_dir_all(&directory).with_context(context)?;
-    let (path, text) = (directory.join(SETTINGS), serde_json::to_vec(settings).with_context(context)?);
+    let (path, text) = (
+        directory.join(SETTINGS),
+        serde_json::to_vec(settings).with_context(context)?,
+    );
     if !fs::read(&path).is_ok_and(|old| old == text) {
         covdata::write_atomically(&path, |file| file.write_all(&text))?;
     }
     let executable = std::env::current_exe()?;
-    let [outer, workspace] = [OUTER, INNER].map(|name| directory.join(format!("{name}{EXE_SUFFIX}")));
-    for path in [&outer, &workspace].into_iter().filter(|path| !path.exists()) {
+    let [outer, workspace] =
+        [OUTER, INNER].map(|name| directory.join(format!("{name}{EXE_SUFFIX}")));
+    for path in [&outer, &workspace]
+        .into_iter()
+        .filter(|path| !path.exists())
+    {
         _ = fs::remove_file(path);
         #[cfg(unix)]
         std::os::unix::fs::symlink(&executable, path).with_context(context)?;
@@ -54,12 +73,24 @@ pub fn install(settings: &Settings) -> Result<Wrappers> {
 /// Does the wrapper's work if the program was started as one.
 pub fn run_if_called_as(arguments: &[OsString]) -> Option<Result<ExitCode>> {
     let is_wrapper = |argument: &&OsString| is_ours(argument.as_ref());
-    let wrappers: Vec<&Path> = arguments.iter().take_while(is_wrapper).map(Path::new).collect();
+    let wrappers: Vec<&Path> = arguments
+        .iter()
+        .take_while(is_wrapper)
+        .map(Path::new)
+        .collect();
     let path = wrappers.last()?.with_file_name(SETTINGS);
     let run = || {
-        let text = fs::read(&path).with_context(|| format!("cannot read {}; run `cargo cover` again", path.display()))?;
-        let is_member = wrappers.iter().any(|program| program.file_stem() == Some(INNER.as_ref()));
-        let status = wrapper::run(&serde_json::from_slice(&text)?, &arguments[wrappers.len()..], is_member, &mut std::io::stderr())?;
+        let text = fs::read(&path)
+            .with_context(|| format!("cannot read {}; run `cargo cover` again", path.display()))?;
+        let is_member = wrappers
+            .iter()
+            .any(|program| program.file_stem() == Some(INNER.as_ref()));
+        let status = wrapper::run(
+            &serde_json::from_slice(&text)?,
+            &arguments[wrappers.len()..],
+            is_member,
+            &mut std::io::stderr(),
+        )?;
         Ok(crate::exit_code(status))
     };
     Some(run())
