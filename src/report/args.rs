@@ -2,13 +2,16 @@
 
 use super::format::Format;
 use super::per_test::PerTestArgs;
-use covdata::{Data, ReadOptions};
+use super::progress;
+use covdata::{Data, Progress, ReadOptions};
 use cover_report::Config;
 use cover_report::export::Detail;
 use cover_report::gate::{Gates, Limits, Percent};
 use cover_report::model::Watermarks;
 use regex::Regex;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 /// Every flag of a report, shared by `cargo cover` and `covdata report`.
 #[derive(Clone, Debug, clap::Args)]
@@ -90,6 +93,9 @@ pub(super) struct OutputArgs {
     /// List the code that no build compiled, with its cfg
     #[arg(long)]
     pub show_not_compiled: bool,
+    /// List every function whose counts from other revisions are left out
+    #[arg(long)]
+    pub show_left_out: bool,
     /// Export only the figures of each file (with --json, --lcov or --cobertura)
     #[arg(long)]
     pub summary_only: bool,
@@ -159,7 +165,17 @@ impl ReportArgs {
 
     /// Reads data, cut to the tests that the flags choose.
     pub fn read(&self, inputs: &[PathBuf], options: &ReadOptions) -> anyhow::Result<Data> {
-        self.per_test.read(inputs, options)
+        let counts = Arc::<Progress>::default();
+        let options = ReadOptions {
+            progress: Some(counts.clone()),
+            ..options.clone()
+        };
+        let status = || {
+            let [done, total] =
+                [&counts.done, &counts.total].map(|count| count.load(Ordering::Relaxed));
+            format!("Reading the data: {done} of {total} files")
+        };
+        progress::show(status, || self.per_test.read(inputs, &options))
     }
 
     pub(super) fn shows_tests(&self) -> bool {

@@ -32,7 +32,8 @@ impl Html<'_> {
             data,
             unused,
         };
-        let index = html::write(report, &options, &self.output_dir.join("html"))?;
+        let write = || html::write(report, &options, &self.output_dir.join("html"));
+        let index = super::progress::show(|| "Writing the pages".into(), write)?;
         eprintln!("Report saved to {}", index.display());
         // The report is written by now, so a machine without a browser is no failure.
         if self.open

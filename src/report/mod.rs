@@ -6,10 +6,11 @@ mod format;
 mod html;
 mod output;
 mod per_test;
+mod progress;
 
 pub use args::ReportArgs;
 pub use html::Html;
-pub use output::write_to;
+pub use output::{follow_cargo_colour, write_to};
 
 use anyhow::{Result, ensure};
 use compare::Setting;
@@ -84,13 +85,19 @@ pub fn run_on(args: &ReportArgs, context: &Context, data: Data) -> Result<ExitCo
         scope: &scope,
     };
 
-    let mut report = Report::build(&data, &sources, &scope)?;
+    let mut report = progress::show(
+        || "Reading the sources".into(),
+        || Report::build(&data, &sources, &scope),
+    )?;
     if args.shows_tests() {
         report.tests = TestIndex::new(&report, &data.tests);
     }
     let mut evidence = Evidence::of(&data, context.ignore_run_fail);
     output::refuse_stale(args, &report)?;
-    report.patch = setting.patch(&data, &report)?;
+    report.patch = progress::show(
+        || "Reading the diff".into(),
+        || setting.patch(&data, &report),
+    )?;
     if let Some(dir) = &args.scope.baseline {
         let (changes, doubts) = setting.baseline(dir, &report)?;
         (report.baseline, evidence.baseline_doubts) = (Some(changes), doubts);

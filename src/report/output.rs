@@ -1,7 +1,7 @@
 //! Sends each report where the flags say.
 
 use super::format::{Contents, Format};
-use super::{Context, Html, ReportArgs};
+use super::{Context, Html, ReportArgs, progress};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context as _, Result, bail};
 use covdata::Data;
@@ -9,7 +9,21 @@ use cover_report::export::github;
 use cover_report::model::{Changes, Report, SkipKind, Source};
 use cover_report::terminal::{self, Screen};
 use cover_report::words;
+use std::env;
+use std::ffi::OsStr;
 use std::io::{self, BufWriter, Write};
+
+/// Colours reports as Cargo colours its own output, given the value of its `--color`.
+pub fn follow_cargo_colour(flag: Option<&OsStr>) {
+    let choice = flag
+        .map(OsStr::to_owned)
+        .or_else(|| env::var_os("CARGO_TERM_COLOR"));
+    match choice.as_ref().and_then(|choice| choice.to_str()) {
+        Some("always") => ColorChoice::Always.write_global(),
+        Some("never") => ColorChoice::Never.write_global(),
+        _ => {}
+    }
+}
 
 /// Refuses, before anything is written, the exports that could not say a file is stale.
 pub(super) fn refuse_stale(args: &ReportArgs, report: &Report) -> Result<()> {
@@ -46,7 +60,9 @@ pub(super) fn write_files(
     };
     for format in Format::chosen(&args.formats) {
         if let Some(path) = args.destination(format) {
-            covdata::write_atomically(&path, |out| format.write(contents, &plain, out))?;
+            let write =
+                || covdata::write_atomically(&path, |out| format.write(contents, &plain, out));
+            progress::show(|| "Writing the report".into(), write)?;
             eprintln!("Report saved to {}", path.display());
         }
     }
@@ -113,7 +129,8 @@ fn write_lists(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let output = &args.output;
-    terminal::write_caveats(report, output.show_not_measured, out)?;
+    terminal::write_not_measured(report, output.show_not_measured, out)?;
+    terminal::write_left_out(report, output.show_left_out, out)?;
     if output.show_not_compiled {
         let kinds = [SkipKind::NotCompiled, SkipKind::OtherTarget];
         let places: usize = kinds

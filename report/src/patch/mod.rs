@@ -11,6 +11,8 @@ use covdata::Data;
 use outline::{Content, Outline};
 use rayon::prelude::*;
 use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
 
 /// Where the files of a diff are, and which of them count.
 pub struct PatchContext<'a> {
@@ -160,15 +162,31 @@ impl PatchContext<'_> {
     fn is_product(&self, change: &Change) -> bool {
         let in_workspace = relative(self.workspace, &change.path);
         let absolute = self.sources.absolute(&self.location(&change.path));
-        let is_build_script =
-            absolute.ends_with("build.rs") && absolute.with_file_name("Cargo.toml").exists();
+
         let is_test = covdata::is_test_path(&in_workspace) || in_workspace.ends_with("_test.go");
         let elsewhere = in_workspace.starts_with("../");
         !(is_test
-            || is_build_script
+            || is_build_script(&absolute)
             || elsewhere
             || self.scope.omits(&change.path, &in_workspace, &absolute))
     }
+}
+
+/// Whether `path` is its package's build script, or in a directory that the script has to itself.
+fn is_build_script(path: &Path) -> bool {
+    let manifest_in = |dir| Some((dir, fs::read_to_string(Path::join(dir, "Cargo.toml")).ok()?));
+    let Some((package, manifest)) = path.ancestors().skip(1).find_map(manifest_in) else {
+        return false;
+    };
+    let manifest: toml::Table = manifest.parse().unwrap_or_default();
+    let named = manifest
+        .get("package")
+        .and_then(|package| package.get("build")?.as_str());
+    let script = package.join(named.unwrap_or("build.rs"));
+    let own_dir = script
+        .parent()
+        .filter(|&dir| dir != package && dir != package.join("src"));
+    path == script || own_dir.is_some_and(|dir| path.starts_with(dir))
 }
 
 impl Change<'_> {

@@ -6,7 +6,9 @@ mod table;
 mod text;
 
 pub use lists::{write_gaps, write_missing_lines, write_skips};
-pub use summary::{write_baseline, write_caveats, write_patch, write_since_last_run};
+pub use summary::{
+    write_baseline, write_left_out, write_not_measured, write_patch, write_since_last_run,
+};
 pub use table::{Rows, write_table};
 pub use text::write_text;
 

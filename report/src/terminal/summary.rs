@@ -9,8 +9,8 @@ use std::io::{self, Write};
 /// How many entries a list has when nobody asked for it.
 const GLIMPSE: usize = 5;
 
-/// Says what the figures leave out: code that is not measured, and data of other revisions.
-pub fn write_caveats(report: &Report, list_all: bool, out: &mut dyn Write) -> io::Result<()> {
+/// Gives the size of the code that is not measured, and all or some of its places.
+pub fn write_not_measured(report: &Report, list_all: bool, out: &mut dyn Write) -> io::Result<()> {
     let places = report.skips_of(SkipKind::NotMeasured).count();
     if places > 0 {
         let lines = count(report.totals.not_measured_lines, "lines");
@@ -36,6 +36,11 @@ pub fn write_caveats(report: &Report, list_all: bool, out: &mut dyn Write) -> io
         let most = if list_all { usize::MAX } else { GLIMPSE };
         write_indented(few(decisions, most), out)?;
     }
+    Ok(())
+}
+
+/// Lists all or some of the functions whose counts from other revisions are left out.
+pub fn write_left_out(report: &Report, list_all: bool, out: &mut dyn Write) -> io::Result<()> {
     if !report.left_out.is_empty() {
         let functions = count(report.left_out.len() as u64, "functions");
         writeln!(
@@ -50,7 +55,11 @@ pub fn write_caveats(report: &Report, list_all: bool, out: &mut dyn Write) -> io
                 .unwrap_or_default();
             format!("{}: {}{origin}", function.path, function.name)
         });
-        write_indented(entries, out)?;
+        let most = if list_all { usize::MAX } else { 4 * GLIMPSE };
+        write_indented(few(entries, most), out)?;
+        if report.left_out.len() > most {
+            writeln!(out, "  (--show-left-out lists them all)")?;
+        }
     }
     Ok(())
 }

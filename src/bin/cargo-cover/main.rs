@@ -30,6 +30,7 @@ fn main() -> ExitCode {
 }
 
 fn run((command, cargo): (Command, cargo_args::CargoArgs)) -> Result<ExitCode> {
+    cargo_cover::report::follow_cargo_colour(cargo.value("--color"));
     match command {
         Command::Test(args) => measure::measure(measure::Runner::Test, &args, cargo),
         Command::Run(args) => measure::measure(measure::Runner::Run, &args, cargo),
