@@ -147,9 +147,13 @@ fn write_lists(
     if output.show_missing_lines {
         terminal::write_missing_lines(report, out)?;
     }
-    // The JSON holds the gaps itself.
-    if output.gaps && args.format_on_stdout() != Some(Format::Json) {
+    // What the export on stdout holds itself is not repeated.
+    let export = args.format_on_stdout();
+    if output.gaps && export != Some(Format::Json) {
         terminal::write_gaps(report, screen, out)?;
+    }
+    if matches!(export, Some(Format::Json | Format::Markdown)) {
+        return Ok(());
     }
     if let Some(changes) = &report.baseline {
         terminal::write_baseline(report, changes, screen, out)?;

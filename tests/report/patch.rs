@@ -80,9 +80,12 @@ fn a_patch_of_comments_and_tests_passes_and_says_so() {
         &[2],
     );
     project.write("Cargo.toml", "");
+    project.write("sys/Cargo.toml", "package.build = 'make/main.rs'");
     for path in [
         "README.md",
         "build.rs",
+        "sys/make/main.rs",
+        "sys/make/probe.rs",
         "tests/it.rs",
         "src/cart_tests.rs",
         "target/debug/out.rs",

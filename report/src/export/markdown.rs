@@ -108,7 +108,7 @@ fn write_caveats(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             prose(&skip.reason)
         )
     });
-    let size = count(report.totals.not_measured_lines, "lines");
+    let size = report.not_measured_size();
     write_list(
         &format!("**Not measured, and in no total: {size}**"),
         skips,

@@ -19,6 +19,7 @@ pub(crate) use holders::Holders;
 pub use source::{Source, SourceText};
 pub use totals::{Metric, Ratio, Totals, Watermarks};
 
+use crate::words::count;
 use std::collections::BTreeMap;
 
 /// The coverage of one revision of the sources.
@@ -87,6 +88,18 @@ impl Report {
         self.files
             .iter()
             .flat_map(move |file| file.skips_of(kind).map(move |skip| (file, skip)))
+    }
+
+    /// How much code is not measured, such as `3 lines in 1 place`.
+    pub fn not_measured_size(&self) -> String {
+        let places = count(
+            self.skips_of(SkipKind::NotMeasured).count() as u64,
+            "places",
+        );
+        match self.totals.not_measured_lines {
+            0 => format!("{places}, none of them a whole line"),
+            lines => format!("{} in {places}", count(lines, "lines")),
+        }
     }
 
     /// The metrics that tables show, in the order of their columns.

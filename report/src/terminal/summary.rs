@@ -13,11 +13,10 @@ const GLIMPSE: usize = 5;
 pub fn write_not_measured(report: &Report, list_all: bool, out: &mut dyn Write) -> io::Result<()> {
     let places = report.skips_of(SkipKind::NotMeasured).count();
     if places > 0 {
-        let lines = count(report.totals.not_measured_lines, "lines");
         writeln!(
             out,
-            "Not measured, and in no total: {lines} in {}",
-            count(places as u64, "places")
+            "Not measured, and in no total: {}",
+            report.not_measured_size()
         )?;
         write_skips(
             report,
