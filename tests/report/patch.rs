@@ -260,6 +260,7 @@ fn a_diff_that_is_damaged_or_of_other_sources_is_refused() {
     report(&format!("\u{feff}{}", diff.replace('\n', "\r\n")))
         .passes()
         .prints("1 of 1 changed line");
+    report(&diff.repeat(2)).fails("changes src/lib.rs twice");
     report("404: Not Found").fails("not a unified diff");
     report(&diff[..diff.find("+    done").unwrap()]).fails("cut short");
     report(&diff.replace("+    done", "+    other"))

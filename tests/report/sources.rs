@@ -49,6 +49,13 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 }
 
 #[test]
+fn a_stray_carriage_return_is_not_a_change() {
+    let project = Project::new();
+    project.measure("cart", "src/lib.rs", &format!("{CART}\r\r\n"), CART_RAN);
+    project.report("--fail-under-lines 50").passes();
+}
+
+#[test]
 fn exports_need_no_sources_but_gates_do() {
     let project = Project::cart();
     let with_sources = project.report("--lcov").stdout;

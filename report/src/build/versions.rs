@@ -3,7 +3,7 @@
 use super::catalogue::{Build, Entry};
 use crate::model::{Language, Source, SourceText};
 use covdata::{Data, SourceHash};
-use rayon::prelude::*;
+
 use std::collections::HashSet;
 use std::io;
 
@@ -17,7 +17,7 @@ pub(super) fn choose(
 ) -> Vec<Choice> {
     let fitting =
         |(entry, text): (&Entry, &io::Result<_>)| fitting_version(data, entry, text.as_ref().ok()?);
-    let fits: Vec<_> = entries.par_iter().zip(&texts).map(fitting).collect();
+    let fits: Vec<_> = entries.iter().zip(&texts).map(fitting).collect();
     let superseded = superseded_packages(data, entries, &fits);
     let likelihood = |builds: &[Build]| {
         let rank = |build: &Build| {
@@ -52,8 +52,7 @@ pub(super) fn choose(
 
 fn fitting_version(data: &Data, entry: &Entry, text: &SourceText) -> Option<SourceHash> {
     if entry.language == Language::Rust {
-        let hash = SourceHash::of(text.as_str());
-        return entry.versions.contains_key(&hash).then_some(hash);
+        return Some(text.hash()).filter(|hash| entry.versions.contains_key(hash));
     }
     // Go records no hash, but after most edits some block ends beyond the end of its line.
     let (&hash, builds) = entry.versions.first_key_value()?;

@@ -1,6 +1,7 @@
 //! The text of a source file.
 
 use super::{Position, Span};
+use covdata::SourceHash;
 
 /// What became of a measured file's text.
 #[derive(Clone, Debug)]
@@ -37,6 +38,7 @@ impl Source {
 pub struct SourceText {
     text: String,
     line_starts: Vec<usize>,
+    hash: SourceHash,
 }
 
 impl SourceText {
@@ -48,6 +50,7 @@ impl SourceText {
 
     /// Normalises and indexes `text`.
     pub fn new(mut text: String) -> Self {
+        let hash = SourceHash::of(&text);
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
@@ -57,7 +60,16 @@ impl SourceText {
         let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
         let starts = std::iter::once(0).chain(after_newlines);
         let line_starts = starts.filter(|&start| start < text.len()).collect();
-        Self { text, line_starts }
+        Self {
+            text,
+            line_starts,
+            hash,
+        }
+    }
+
+    /// Identifies the text as the data does.
+    pub fn hash(&self) -> SourceHash {
+        self.hash
     }
 
     /// All of it.

@@ -44,6 +44,13 @@ impl Patch {
         };
         let text_of = |change: &Change| report.file(&change.path)?.source.text();
         let changes = context.changes(report, diff);
+        let mut seen = HashSet::new();
+        if let Some(Change { path, .. }) = changes.iter().find(|change| !seen.insert(&change.path))
+        {
+            return Err(unusable(format!(
+                "it changes {path} twice; make one diff of all the commits"
+            )));
+        }
         let (known, unknown): (Vec<_>, Vec<_>) =
             changes.iter().partition(|change| text_of(change).is_some());
         let allowances = Allowances(context.config);
