@@ -62,7 +62,15 @@ fn pycobertura() {
     );
     let shown: serde_json::Value = serde_json::from_str(&shown.stdout).unwrap();
     assert_eq!(shown["total"]["Stmts"], 12, "{shown}");
-    assert_eq!(shown["total"]["Cover"], "50.00%", "{shown}");
+    for file in shown["files"].as_array().unwrap() {
+        // It marks with `~` the lines that ran, but did not take every branch.
+        assert_eq!(file["Missing"], "~2, 3, ~5, 11-12");
+    }
+    run(
+        &project,
+        "pycobertura show --format html --source . ../out/cobertura.xml",
+    )
+    .prints("discount()");
 }
 
 #[test]
