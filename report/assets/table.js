@@ -65,7 +65,7 @@ class Listing {
     if (isSwitch) return;
     input.onkeydown = (event) => {
       if (event.key === "Escape") input.blur();
-      if (event.key === "Enter") one("tbody a", this.table)?.click();
+      if (event.key === "Enter") one("tbody tr:not(.group) a", this.table)?.click();
     };
   }
 

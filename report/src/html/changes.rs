@@ -96,7 +96,7 @@ impl<'a> Patched<'a> {
             pages: FilePages::new(&patch.path),
             listing: file
                 .filter(|_| !shown.is_empty())
-                .and_then(|file| Listing::new(site, file)),
+                .and_then(|file| Listing::new(site.report, file)),
             excerpts: line_ranges(shown),
         }
     }

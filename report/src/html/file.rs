@@ -35,7 +35,7 @@ struct Page<'a> {
 
 /// Writes the page of `file`, or its pages if it is long.
 pub fn write(site: &Site, file: &File, place: &Place, output: &Output) -> Result<(), Error> {
-    let listing = Listing::new(site, file);
+    let listing = Listing::new(site.report, file);
     let listing = listing.as_ref();
     let pages = &FilePages::new(&file.path);
     let parts = listing

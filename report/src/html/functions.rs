@@ -30,7 +30,11 @@ impl<'a> Row<'a> {
     }
 
     fn address(&self) -> String {
-        FilePages::new(&self.file.path).line(self.function.span.start.line)
+        let pages = FilePages::new(&self.file.path);
+        match self.file.source.text() {
+            Some(_) => pages.line(self.function.span.start.line),
+            None => pages.part(0),
+        }
     }
 
     pub fn state(&self) -> State {

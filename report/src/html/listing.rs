@@ -1,11 +1,10 @@
 //! A file's lines, each with its state and the notes that explain it.
 
-use super::Site;
 use super::names::FilePages;
 use super::paint::Painted;
 use super::sentence::Sentence;
 use crate::mcdc::Verdict;
-use crate::model::{File, LineRange, Mode, Skip, SkipKind, line_ranges};
+use crate::model::{File, LineRange, Mode, Report, Skip, SkipKind, line_ranges};
 use crate::words::skip_kind;
 use askama::Template;
 use askama::filters::HtmlSafe;
@@ -147,24 +146,24 @@ impl HtmlSafe for Lines<'_> {}
 
 impl<'a> Listing<'a> {
     /// `None` if the file has no text that its coverage applies to.
-    pub fn new(site: &Site, file: &'a File) -> Option<Self> {
+    pub fn new(report: &Report, file: &'a File) -> Option<Self> {
         let text = file.source.text()?;
         let mut listing = Self {
             painted: Painted::new(file, text),
             gutters: vec![Gutter::default(); text.line_count() as usize + 1],
             reasons: BTreeMap::new(),
             notes: BTreeMap::new(),
-            counted: site.report.mode != Mode::Set,
+            counted: report.mode != Mode::Set,
         };
         listing.add_skips(file);
         listing.add_lines(file);
         listing.add_branches(file);
         listing.add_decisions(file);
-        listing.add_changes(site, file);
-        for &(line, set) in site.report.tests.iter().flat_map(|tests| tests.lines(file)) {
+        listing.add_changes(report, file);
+        for &(line, set) in report.tests.iter().flat_map(|tests| tests.lines(file)) {
             listing.update(line, |gutter| gutter.tests = Some(set));
         }
-        listing.find_stops();
+        listing.find_stops(file);
         Some(listing)
     }
 
@@ -321,42 +320,48 @@ impl<'a> Listing<'a> {
         }
     }
 
-    fn add_changes(&mut self, site: &Site, file: &File) {
-        let report = site.report;
-        let patched = report.patch.iter().flat_map(|patch| &patch.files);
-        for range in patched
-            .filter(|patched| patched.path == file.path)
-            .flat_map(|patched| &patched.changed)
-        {
+    fn add_changes(&mut self, report: &Report, file: &File) {
+        let patch = report.patch.as_ref();
+        let patched = patch.and_then(|patch| find(&patch.files, file, |other| &other.path));
+        for range in patched.iter().flat_map(|patched| &patched.changed) {
             for line in range.first..=range.last.min(self.line_count()) {
                 self.update(line, |gutter| gutter.changed = true);
             }
         }
-        let changes = report.baseline.iter().flat_map(|changes| &changes.files);
-        for change in changes.filter(|change| change.path == file.path) {
-            for range in line_ranges(change.lost.iter().copied()) {
-                let lines = if range.first == range.last {
-                    "line"
-                } else {
-                    "lines"
-                };
-                let words = format!("Lost: {lines} {range} ran in the baseline");
-                self.add_note(range.last, Note::Sentence(State::Missed, words));
-            }
+        let baseline = report.baseline.as_ref();
+        let change = baseline.and_then(|changes| find(&changes.files, file, |other| &other.path));
+        for range in line_ranges(change.iter().flat_map(|change| &change.lost).copied()) {
+            let lines = if range.first == range.last {
+                "line"
+            } else {
+                "lines"
+            };
+            let words = format!("Lost: {lines} {range} ran in the baseline");
+            self.add_note(range.last, Note::Sentence(State::Missed, words));
         }
     }
 
-    fn find_stops(&mut self) {
+    /// A block of missed code runs on over lines without a state, but not into the next function.
+    fn find_stops(&mut self, file: &File) {
+        let mut starts = file
+            .functions
+            .iter()
+            .map(|function| function.span.start.line)
+            .peekable();
         let mut previous = None;
-        for gutter in self
-            .gutters
-            .iter_mut()
-            .filter(|gutter| gutter.state.is_some())
-        {
+        for (line, gutter) in (0..).zip(&mut self.gutters) {
+            while starts.next_if(|&start| start <= line).is_some() {
+                previous = None;
+            }
             gutter.stop = gutter.state.is_some_and(State::is_gap) && gutter.state != previous;
-            previous = gutter.state;
+            previous = gutter.state.or(previous);
         }
     }
+}
+
+/// The record of `file` among some that are sorted by path.
+fn find<'a, T>(records: &'a [T], file: &File, path: fn(&T) -> &String) -> Option<&'a T> {
+    Some(&records[records.binary_search_by_key(&&file.path, path).ok()?])
 }
 
 fn skip_words(skip: &Skip) -> String {

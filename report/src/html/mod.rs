@@ -95,6 +95,10 @@ pub fn write(report: &Report, options: &Options, directory: &Path) -> Result<Pat
         unused,
         tests,
         metrics,
+        is_go: report
+            .files
+            .iter()
+            .all(|file| file.language == Language::Go),
     };
 
     let root = Node::root(report, title);
@@ -120,6 +124,8 @@ struct Site<'a> {
     tests: Option<TestFiles>,
     /// The columns of figures; lines come first.
     metrics: Vec<Metric>,
+    /// Whether all files are Go's, whose regions are counted as statements.
+    is_go: bool,
 }
 
 /// A link at the top of every page.
@@ -237,13 +243,7 @@ impl Site<'_> {
     }
 
     fn metric_title(&self, metric: Metric) -> &'static str {
-        let is_go = || {
-            self.report
-                .files
-                .iter()
-                .all(|file| file.language == Language::Go)
-        };
-        if metric == Metric::Regions && is_go() {
+        if metric == Metric::Regions && self.is_go {
             "Statements"
         } else {
             metric.title()
