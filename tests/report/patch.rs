@@ -261,6 +261,12 @@ fn a_diff_that_is_damaged_or_of_other_sources_is_refused() {
         .passes()
         .prints("1 of 1 changed line");
     report(&diff.repeat(2)).fails("changes src/lib.rs twice");
+    report(&diff.replace('\n', "  \n"))
+        .passes()
+        .prints("1 of 1 changed line");
+    report(&diff.replace('\n', "\r")).fails("not a unified diff");
+    report(&diff.replace("@@ -", "@@\u{a0}-")).fails("damaged");
+    report(&format!("{diff}+    stray();\n")).fails("damaged");
     report("404: Not Found").fails("not a unified diff");
     report(&diff[..diff.find("+    done").unwrap()]).fails("cut short");
     report(&diff.replace("+    done", "+    other"))

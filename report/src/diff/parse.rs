@@ -11,7 +11,7 @@ const NOT_A_DIFF: &str =
 pub(super) fn files(text: &str) -> Result<Vec<ChangedFile>, String> {
     let text = text.trim_start_matches('\u{feff}');
     // No line of a plain diff starts with an escape, as those of `color.ui=always` do.
-    if text.starts_with('\x1b') {
+    if text.starts_with('\x1b') || text.contains("\n\x1b") {
         return files(&anstream::adapter::strip_str(text).to_string());
     }
     let mut files = Vec::<(Header, Vec<Hunk>)>::new();
@@ -19,7 +19,11 @@ pub(super) fn files(text: &str) -> Result<Vec<ChangedFile>, String> {
         .zip(text.lines().map(|line| line.trim_end_matches('\r')))
         .peekable();
     while let Some((number, line)) = lines.next() {
-        if let Some(both) = line.strip_prefix("diff --git ") {
+        let line = line.trim_end();
+        let damaged = || format!("the hunk at line {number} is damaged or cut short");
+        if let Some(both) = line.strip_prefix("diff --git ")
+            && !both.contains('\r')
+        {
             files.push((Header::of_git(both), Vec::new()));
         } else if let Some(old) = line.strip_prefix("--- ")
             && let Some((_, new)) = lines.next_if(|(_, next)| next.starts_with("+++ "))
@@ -29,15 +33,17 @@ pub(super) fn files(text: &str) -> Result<Vec<ChangedFile>, String> {
                 .is_some_and(|(header, _)| header.sides.is_none());
             files.extend((!continues).then(Default::default));
             let last = files.len() - 1;
-            files[last].0.sides = Some((old, &new[4..]));
+            files[last].0.sides = Some((old, new[4..].trim_end()));
         } else if line.starts_with("@@@") {
             return Err(COMBINED.into());
-        } else if line.starts_with("@@ ") {
+        } else if line.starts_with("@@") {
             let body = lines.by_ref().map(|(_, line)| line);
             let read = files
                 .last_mut()
                 .and_then(|(_, hunks)| read_hunk(line, body, hunks));
-            read.ok_or_else(|| format!("the hunk on line {number} is damaged or cut short"))?;
+            read.ok_or_else(damaged)?;
+        } else if line.starts_with('+') && !files.is_empty() {
+            return Err(damaged());
         } else if let Some((header, _)) = files.last_mut() {
             header.extend(line);
         }
