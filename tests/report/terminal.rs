@@ -23,6 +23,27 @@ src/lib.rs: 3, 11-12
 }
 
 #[test]
+fn the_patterns_that_gitlab_users_have_find_their_figures() {
+    let project = Project::new();
+    project.measure("cart", "src/lib.rs", CART, &[2, 5]);
+    let log = project.report("").stdout;
+    let recipe = include_str!("../../docs/ci.md")
+        .split("coverage: '/")
+        .nth(1)
+        .unwrap();
+    for pattern in [
+        recipe.split("/'").next().unwrap(),
+        r"TOTAL\s+(\d+\s+)+(\d+\.\d+\%)",
+    ] {
+        let found = regex::Regex::new(pattern).unwrap().captures(&log).unwrap();
+        assert!(
+            found[found.len() - 1].starts_with("33.33"),
+            "{pattern}\n{log}"
+        );
+    }
+}
+
+#[test]
 fn rows_can_be_crates_or_functions() {
     let project = Project::cart();
     project.measure("cart", "src/other.rs", CART, &[]);

@@ -1,7 +1,7 @@
 //! Adds one build's record of a function to the function in the model.
 
 use super::go;
-use crate::model::{Branch, Condition, Counter, Decision, Function, Next, Region, UnitRef};
+use crate::model::{Branch, Condition, Counter, Decision, Function, Region, UnitRef};
 use covdata::{Data, FunctionDetail};
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -175,9 +175,9 @@ impl<'a> Record<'a> {
             |decision: &Decision| Vec::from_iter(decision.conditions.iter().map(|c| c.branch));
         let slots = align(decisions, incoming.into_iter(), key, extras);
         for (slot, counts) in slots.into_iter().zip(vectors).filter_map(|(a, b)| a.zip(b)) {
-            let decision = &mut decisions[slot];
-            let paths = || vec![0; count_paths(&decision.conditions).min(counts.len())];
-            let sums = decision.vectors.get_or_insert_with(paths);
+            let sums = decisions[slot]
+                .vectors
+                .get_or_insert_with(|| vec![0; counts.len()]);
             for (sum, &count) in sums.iter_mut().zip(counts) {
                 *sum = sum.saturating_add(count);
             }
@@ -186,7 +186,7 @@ impl<'a> Record<'a> {
 
     fn vectors(&self, decision: &covdata::Decision) -> Option<&'a [u64]> {
         let from_first = self.counters.get(decision.first_vector? as usize..)?;
-        from_first.get(..count_paths(&decision.conditions))
+        from_first.get(..decision.paths()?.try_into().ok()?)
     }
 }
 
@@ -212,18 +212,4 @@ fn align<T, K: Eq + Hash>(
         })
     };
     incoming.enumerate().map(slot).collect()
-}
-
-/// The number of paths from the first condition to an outcome.
-fn count_paths(conditions: &[Condition]) -> usize {
-    let mut paths = vec![0_usize; conditions.len()];
-    for (index, condition) in conditions.iter().enumerate().rev() {
-        let [when_true, when_false] =
-            [condition.when_true, condition.when_false].map(|next| match next {
-                Next::Condition(next) => paths.get(next as usize).copied().unwrap_or(0),
-                Next::Outcome(_) => 1,
-            });
-        paths[index] = when_true.saturating_add(when_false);
-    }
-    paths.first().copied().unwrap_or(0)
 }

@@ -1,18 +1,13 @@
 //! Go's text profile, with a block for each region.
 
 use super::write_listed;
-use crate::model::{File, Language, Mode, Report, Span};
+use crate::model::{File, Language, Report, Span};
 use crate::words::printable;
 use std::io::{self, Write};
 
 /// Writes the profile.
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mode = match report.mode {
-        Mode::Set => "set",
-        Mode::Count => "count",
-        Mode::Atomic => "atomic",
-    };
-    writeln!(out, "mode: {mode}")?;
+    writeln!(out, "mode: {}", report.mode.name())?;
     write_listed(report, "", out, write_blocks)
 }
 
