@@ -58,14 +58,25 @@ pub(super) struct Parsed {
 
 impl Parsed {
     fn new<T: AstNode>(parse: &Parse<T>, shift: usize) -> Self {
+        let root = parse.syntax_node();
+        // A macro may take tokens that are no valid literals.
+        let is_in_macro = |offset| {
+            let token = root.token_at_offset(offset).right_biased();
+            token
+                .and_then(|token| token.parent())
+                .is_some_and(|parent| parent.kind() == SyntaxKind::TOKEN_TREE)
+        };
         let starts = parse
             .errors()
             .into_iter()
-            .map(|error| shift.wrapping_add(error.range().start().into()));
-        let mut errors: Vec<_> = starts.collect();
+            .map(|error| error.range().start().min(root.text_range().end()));
+        let starts = starts.filter(|&start| !is_in_macro(start));
+        let mut errors: Vec<_> = starts
+            .map(|start| shift.wrapping_add(start.into()))
+            .collect();
         errors.sort_unstable();
         Self {
-            root: parse.syntax_node(),
+            root,
             shift,
             errors: errors.into(),
         }
@@ -201,23 +212,19 @@ impl<'a> Walker<'a> {
     /// A node from its first token that is not part of an attribute.
     pub fn bytes(&self, node: &SyntaxNode) -> Bytes {
         let outer = self.outer_bytes(node);
-        if !self
-            .source
-            .text
-            .as_bytes()
-            .get(outer.start)
-            .is_some_and(|first| b"#/".contains(first))
-        {
+        let first_byte = self.source.text.as_bytes().get(outer.start);
+        if !first_byte.is_some_and(|first| b"#/".contains(first)) {
             return outer;
         }
-        let attributes_end = leading_attributes(node)
-            .last()
-            .map(|attribute| self.outer_bytes(attribute).end);
-        let first = self
-            .source
-            .tokens
-            .get(self.source.token_at(attributes_end.unwrap_or(outer.start)));
-        first.map_or(outer.end, |token| token.bytes.start.min(outer.end))..outer.end
+        let start = match leading_attributes(node).last() {
+            Some(attribute) => attribute.last_token().and_then(|last| last.next_token()),
+            None => node.first_token(),
+        };
+        let first = std::iter::successors(start, SyntaxToken::next_token)
+            .find(|token| !token.kind().is_trivia());
+        first.map_or(outer.end, |token| {
+            self.token_bytes(&token).start.min(outer.end)
+        })..outer.end
     }
 
     pub fn attributes(&self, nodes: impl IntoIterator<Item = SyntaxNode>) -> Attributes {

@@ -37,8 +37,8 @@ pub fn after_the_tests(kind: Kind) -> u8 {
 
 pub fn wrapped(text: &str) -> Result<u32, std::num::ParseIntError> {
     let mut total = 0; //~ 1
-    for n in 0..text //~ hit
-        .parse::<u32>()? //~ none branches 1/2
+    for n in 0..text //~ hit branches 1/2
+        .parse::<u32>()? //~ none
     {
         total += n; //~ 3
     }
