@@ -135,7 +135,10 @@ class Listing {
 
     const every = this.rows.flatMap(leaves);
     this.table.classList.toggle("flat", flat);
-    this.table.tBodies[0].replaceChildren(...visible(flat ? every : this.rows));
+    const [body, rows] = [this.table.tBodies[0], visible(flat ? every : this.rows)];
+    // Most pages open in the order that they were written in, and need no second layout.
+    const now = [...body.rows];
+    if (rows.length !== now.length || rows.some((row, index) => row !== now[index])) body.replaceChildren(...rows);
     const shown = every.filter(wanted).length;
     this.status.textContent = shown < every.length ? `${shown} of ${every.length} shown` : "";
   }

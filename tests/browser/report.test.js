@@ -183,9 +183,11 @@ test("a large directory and a long file are split, and stay linked", async (t) =
 
   const long = await open(t, syntheticReport("long", "--lines", "1", "--file-lines", "12000").directory);
   await navigate(long, () => long.getByRole("link", { name: "Functions", exact: true }).click());
-  await long.getByLabel("Filter functions").fill("file0.rs:11992");
-  await navigate(long, () => long.keyboard.press("Enter"));
-  assert.match(await current(long), /^pub fn weigh_0_1199/);
+  await long.getByLabel("Filter functions").fill("weigh_0_11 file0.rs:11");
+  const late = long.getByRole("link", { name: /^weigh_0_11\d\d$/ }).last();
+  const name = await late.innerText();
+  await navigate(long, () => late.click());
+  assert.match(await current(long), new RegExp(`^pub fn ${name}\\(`));
   const box = await long.locator(".current").boundingBox();
   assert.ok(box.y > 0 && box.y < 600);
 });

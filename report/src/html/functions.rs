@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::cmp::Reverse;
 
 /// The most rows on the page of functions.
-const MAX_ROWS: usize = 1000;
+const MAX_ROWS: usize = 500;
 
 /// A function with its figures.
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! The front page, and the pages of crates and directories.
 
+use super::sentence::Sentence;
 use super::tree::{Node, Row};
 use super::{Site, Tab, changes, functions};
 use crate::model::{Mode, Source};

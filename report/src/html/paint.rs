@@ -86,9 +86,13 @@ impl<'a> Painted<'a> {
 
     /// The bytes of a line's indentation, and of the rest of it.
     fn ranges(&self, line: u32) -> (Range<usize>, Range<usize>) {
-        let start = self.text.offset(Position { line, column: 1 });
+        let start = self.text.line_start(line);
         let text = self.text.line(line);
-        let code = start + text.len() - text.trim_start_matches([' ', '\t']).len();
+        let code = start
+            + text
+                .bytes()
+                .take_while(|&byte| byte == b' ' || byte == b'\t')
+                .count();
         (start..code, code..start + text.len())
     }
 

@@ -126,7 +126,8 @@ impl SourceText {
         quote
     }
 
-    fn line_start(&self, number: u32) -> usize {
+    /// The byte offset of a line in [`SourceText::as_str`]; its length if there is no such line.
+    pub(crate) fn line_start(&self, number: u32) -> usize {
         let start = self.line_starts.get((number as usize).wrapping_sub(1));
         start.copied().unwrap_or(self.text.len())
     }

@@ -11,7 +11,7 @@ pub use rare::Rare;
 pub use text::write_text;
 pub use untested::Untested;
 
-use crate::model::{File, Function, Report, Skip, SkipKind, Source};
+use crate::model::{File, Function, LeftOut, Report, Skip, SkipKind, Source, name_without_modules};
 use covdata::Runs;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -67,7 +67,7 @@ impl Status {
             Self::Rare => [
                 "rare",
                 "Meant to be rare",
-                "These functions did not run, and the config's `rare` lists them.",
+                "These functions did not run, and the config lists them as rare.",
             ],
         }
     }
@@ -136,13 +136,7 @@ impl<'a> Unused<'a> {
             entered: production.totals.functions.covered,
             untested: tests.map(|tests| untested::find(production, tests)),
         };
-        let changed = production
-            .left_out
-            .iter()
-            .filter(|function| function.entered);
-        let changed: HashSet<_> = changed
-            .map(|function| (&*function.path, &*function.name))
-            .collect();
+        let elsewhere = OtherVersions::of(production);
         let only_tested = tests
             .iter()
             .flat_map(|tests| &tests.files)
@@ -155,7 +149,7 @@ impl<'a> Unused<'a> {
             };
             for (mut status, mut item) in views.candidates() {
                 let name = item.function.filter(|_| status != Status::NotMeasured);
-                if name.is_some_and(|name| changed.contains(&(item.path, name))) {
+                if name.is_some_and(|name| elsewhere.entered(item.path, name)) {
                     status = Status::OtherVersion;
                 } else if let Some(pattern) = name.and_then(|name| rare.pattern_for(file, name)) {
                     (status, item.reason) = (Status::Rare, Some(pattern));
@@ -172,6 +166,42 @@ impl<'a> Unused<'a> {
     /// What the answer rests on, as names and values.
     pub fn basis(&self) -> Vec<(&'static str, String)> {
         crate::provenance::of_runs(self.runs)
+    }
+}
+
+/// The functions that runs entered in a version whose text differs from the reported one.
+struct OtherVersions<'a> {
+    /// By path and name.
+    changed: HashSet<(&'a str, &'a str)>,
+    /// Those that are no longer in their file. One of the same name elsewhere is taken for the same,
+    /// which errs towards "used".
+    gone: HashSet<&'a str>,
+}
+
+impl<'a> OtherVersions<'a> {
+    fn of(report: &'a Report) -> Self {
+        let entered = report.left_out.iter().filter(|function| function.entered);
+        let is_gone = |old: &&LeftOut| {
+            let mut functions = report
+                .file(&old.path)
+                .into_iter()
+                .flat_map(|file| &file.functions);
+            functions.all(|function| function.name != old.name)
+        };
+        Self {
+            changed: entered
+                .clone()
+                .map(|old| (&*old.path, &*old.name))
+                .collect(),
+            gone: entered
+                .filter(is_gone)
+                .map(|old| name_without_modules(&old.name))
+                .collect(),
+        }
+    }
+
+    fn entered(&self, path: &str, name: &str) -> bool {
+        self.changed.contains(&(path, name)) || self.gone.contains(name_without_modules(name))
     }
 }
 

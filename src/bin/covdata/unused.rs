@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use cargo_cover::input::InputArgs;
 use cargo_cover::report::{Html, write_to};
-use covdata::{Data, ReadOptions};
+use covdata::{Data, Note, ReadOptions};
 use cover_report::gate::Evidence;
 use cover_report::model::{Report, Watermarks};
 use cover_report::unused::{self, Rare, Unused};
@@ -20,7 +20,7 @@ Examples:
 
 /// List the functions that no selected run entered, largest first
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("pages").multiple(true))]
 pub struct Args {
     /// Also list what these runs ran and the tests, whose data is in DIR, did not
     #[arg(long, value_name = "DIR", value_delimiter = ',')]
@@ -44,13 +44,13 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     output_path: Option<PathBuf>,
     /// Also write a browsable report, with the sources, to `html` in the output directory
-    #[arg(long)]
+    #[arg(long, group = "pages")]
     html: bool,
     /// Write that report and open it in a browser
-    #[arg(long)]
+    #[arg(long, group = "pages")]
     open: bool,
     /// Where --html writes
-    #[arg(long, value_name = "DIR", default_value = "unused")]
+    #[arg(long, value_name = "DIR", default_value = "unused", requires = "pages")]
     output_dir: PathBuf,
     #[command(flatten)]
     input: InputArgs,
@@ -97,7 +97,8 @@ pub fn run(args: Args) -> Result<()> {
     let reports = Vec::from_iter([&production].into_iter().chain(&tests));
     let unmatched = rare.unmatched(&reports).into_iter();
     notes.extend(
-        unmatched.map(|pattern| format!("`{pattern}` in the config's `rare` matches no function")),
+        unmatched
+            .map(|pattern| format!("the config's rare pattern `{pattern}` matches no function")),
     );
     let unused = Unused {
         notes,
@@ -132,6 +133,11 @@ fn cautions(data: &Data, report: &Report, whose: &str) -> Vec<String> {
     let doubts = doubts
         .iter()
         .map(|doubt| format!("{} ({})", doubt.message, doubt.places.join("; ")));
-    let notes = data.notes.iter().map(ToString::to_string).chain(doubts);
+    let notes = data
+        .notes
+        .iter()
+        .filter(|note| !matches!(note, Note::Skipped(_)))
+        .map(ToString::to_string)
+        .chain(doubts);
     notes.map(|note| format!("{whose}: {note}")).collect()
 }
