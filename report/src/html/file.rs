@@ -13,9 +13,6 @@ use askama::Template;
 /// The lines that the browser lays out together; the style sheet estimates their height.
 const LINES_PER_CHUNK: u32 = 100;
 
-/// About what a line of code comes to as markup.
-const BYTES_PER_LINE: usize = 200;
-
 /// Where a file is in the tree.
 pub struct Place<'a> {
     pub node: &'a Node<'a>,
@@ -55,12 +52,7 @@ pub fn write(site: &Site, file: &File, place: &Place, output: &Output) -> Result
             part,
             parts,
         };
-        // Most of the report is written here, and `to_string` would take a formatter's detour.
-        let lines = page.range(part).last - part * LINES_PER_PAGE;
-        let mut html = String::with_capacity(BYTES_PER_LINE * lines as usize);
-        page.render_into(&mut html)
-            .expect("a string takes any text");
-        output.write(&pages.part(part), &html)
+        output.write_with(&pages.part(part), |out| page.write_into(out))
     })
 }
 

@@ -6,7 +6,7 @@
 use crate::Error;
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -65,7 +65,21 @@ impl Output {
 
     /// Adds a file to the new report.
     pub fn write(&self, name: &str, content: &str) -> Result<(), Error> {
-        fs::write(self.new.join(name), content).map_err(failure(&self.target.join(name)))?;
+        self.write_with(name, |out| out.write_all(content.as_bytes()))
+    }
+
+    /// Adds a file piece by piece, so that a long page is never in memory.
+    pub fn write_with(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let written = File::create(self.new.join(name)).and_then(|file| {
+            let mut out = BufWriter::with_capacity(1 << 16, file);
+            write(&mut out)?;
+            out.flush()
+        });
+        written.map_err(failure(&self.target.join(name)))?;
         self.written
             .lock()
             .expect("a push does not panic")
