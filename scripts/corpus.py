@@ -86,7 +86,7 @@ def main() -> int:
     parser.add_argument("--show", type=int, default=0, help="list this many lines that differ")
     parser.add_argument("--no-peer", action="store_true", help="do not run cargo-llvm-cov")
     parser.add_argument("--no-doctests", action="store_true", help="leave doctests out")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     use_this_checkout()
     crates = [] if options.crates else CORPUS
     for spec in options.crates:

@@ -4,6 +4,9 @@
 //! an optimised one inlines around it as if it were one. It is sound where a `static mut` is not:
 //! Rust code sees the slots only as atomics, and to those the assembly is one more writer, like
 //! another process on the same mapping. That is also why it may say `nomem`.
+//!
+//! Slot numbers go into the template with `concat!`. As `const` operands they would make the
+//! compile time of a function grow with the square of its probes.
 
 /// Keeps the items that follow the first predicate that holds.
 macro_rules! first_of {
@@ -29,19 +32,25 @@ first_of! {
                 }
             };
         }
+        // SAFETY: `THREAD` is 0 or this thread's slots, and the instrumenter names only slots that
+        // the crate has.
         macro_rules! hit {
-            (at $slot:expr) => { $crate::hit!(@ $slot, 0, + 8 * $slot) };
-            (@ $slot:expr, $constant:literal, $($offset:tt)*) => {
-                // SAFETY: `THREAD` is 0 or this thread's slots, and the instrumenter names only
-                // slots that the crate has.
+            ($slot:literal) => {
                 unsafe {
                     match crate::__cover::THREAD {
                         0 => $crate::private::count_without_block(&crate::__cover::CRATE, $slot),
-                        __cover_block => $crate::increment!(__cover_block $($offset)*, $constant),
+                        __cover_block => $crate::increment!(__cover_block, $slot),
                     }
                 }
             };
-            ($slot:literal) => { $crate::hit!(@ $slot, $slot,) };
+            (at $slot:expr) => {
+                unsafe {
+                    match crate::__cover::THREAD {
+                        0 => $crate::private::count_without_block(&crate::__cover::CRATE, $slot),
+                        __cover_block => $crate::increment!(__cover_block + 8 * $slot, 0),
+                    }
+                }
+            };
         }
     }
     all(not(cover_count), target_os = "linux", target_arch = "x86_64", target_pointer_width = "64") => {
@@ -51,21 +60,30 @@ first_of! {
         // The store is kept after the function, so that a set flag costs one branch that is not
         // taken. The slots start on a page, so their address ends in a zero byte; comparing with
         // that register rather than with 0 lets the processor fuse the two instructions.
+        //
+        // SAFETY: the instrumenter names only slots that the crate has; see the module.
         macro_rules! hit {
-            (at $slot:expr) => { $crate::hit!(@ "0", &raw const crate::__cover::SLOTS.0[$slot], 0) };
-            (@ $zero:literal, $base:expr, $offset:literal) => {
-                // SAFETY: the instrumenter names only slots that the crate has; see the module.
+            ($slot:literal) => {
                 unsafe {
-                    $crate::private::core::arch::asm!(
-                        $crate::private::core::concat!("cmp byte ptr [{0} + {1}], ", $zero),
-                        "je 3f\n2:\n.subsection 1\n3: mov byte ptr [{0} + {1}], 1\njmp 2b\n.previous",
-                        in(reg) $base,
-                        const $offset,
+                    $crate::private::asm!(
+                        $crate::private::concat!(
+                            "cmp byte ptr [{0}+", $slot, "],{0:l}\nje 3f\n2:\n",
+                            ".subsection 1\n3:mov byte ptr [{0}+", $slot, "],1\njmp 2b\n.previous"
+                        ),
+                        in(reg) &raw const crate::__cover::SLOTS,
                         options(nomem, nostack),
                     )
                 }
             };
-            ($slot:literal) => { $crate::hit!(@ "{0:l}", &raw const crate::__cover::SLOTS, $slot) };
+            (at $slot:expr) => {
+                unsafe {
+                    $crate::private::asm!(
+                        "cmp byte ptr [{0}],0\nje 3f\n2:\n.subsection 1\n3:mov byte ptr [{0}],1\njmp 2b\n.previous",
+                        in(reg) &raw const crate::__cover::SLOTS.0[$slot],
+                        options(nomem, nostack),
+                    )
+                }
+            };
         }
     }
     all(not(cover_count), unix, target_arch = "aarch64") => {
@@ -76,7 +94,7 @@ first_of! {
             (at $slot:expr) => {
                 // SAFETY: the address is that of a slot; see the module.
                 unsafe {
-                    $crate::private::core::arch::asm!(
+                    $crate::private::asm!(
                         "ldrb {1:w}, [{0}]\ncbnz {1:w}, 2f\nmov {1:w}, #1\nstrb {1:w}, [{0}]\n2:",
                         in(reg) &raw const crate::__cover::SLOTS.0[$slot],
                         out(reg) _,
@@ -104,8 +122,10 @@ first_of! {
         // it needs no `lock` prefix.
         macro_rules! increment {
             ($block:expr, $slot:literal) => {
-                $crate::private::core::arch::asm!(
-                    "inc qword ptr [{} + 8 * {}]", in(reg) $block, const $slot, options(nomem, nostack),
+                $crate::private::asm!(
+                    $crate::private::concat!("inc qword ptr [{}+8*", $slot, "]"),
+                    in(reg) $block,
+                    options(nomem, nostack),
                 )
             };
         }

@@ -69,5 +69,6 @@ pub mod private {
     pub use crate::platform::{count_without_block, finish, start};
     pub use crate::probe::*;
     pub use crate::registry::{Build, Crate};
-    pub use core;
+    pub use ::core;
+    pub use core::{arch::asm, concat};
 }

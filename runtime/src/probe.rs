@@ -73,6 +73,7 @@ macro_rules! exits {
     ($(impl<$($name:ident),*> $type:ty => $pattern:pat,)*) => {$(
         impl<$($name),*> Exits for $type {
             #[inline(always)]
+            #[allow(clippy::redundant_pattern_matching, reason = "a call is slow without optimisation")]
             fn exits(&self) -> bool {
                 matches!(self, $pattern)
             }

@@ -56,7 +56,7 @@ fn a_compiler_without_our_unstable_items_loses_only_const_functions() {
         ("src/lib.rs", library),
         (
             "rustc.sh",
-            "#!/bin/sh\nunset RUSTC_BOOTSTRAP\nexec rustc \"$@\"\n",
+            "#!/bin/sh\nunset RUSTC_BOOTSTRAP\n[ \"$1\" = -vV ] && echo other: build\nexec rustc \"$@\"\n",
         ),
     ]);
     std::fs::set_permissions(

@@ -1,10 +1,10 @@
 //! The arguments of macros. Those of a known macro are code; those of others may only look like it.
 
 use super::fixups;
-use super::plan::{Form, Reason, Role};
+use super::plan::{Reason, Role};
 use super::source::{Bytes, Tokens};
 use super::walker::{Parsed, Walker};
-use covdata::{FunctionKind, RegionKind, SkipKind};
+use covdata::SkipKind;
 use ra_ap_syntax::{AstNode, SyntaxKind, ast};
 use std::rc::Rc;
 
@@ -199,13 +199,13 @@ impl Walker<'_> {
         self.plan.mentions.push(mention);
     }
 
-    fn tree_bytes(&self, open: usize) -> Bytes {
+    pub fn tree_bytes(&self, open: usize) -> Bytes {
         self.source
             .bytes_of(&(open..(self.source.inside(open).end + 1).min(self.source.tokens.len())))
     }
 
     /// Walks a list of expressions, and says whether it was one.
-    fn try_arguments(&mut self, open: usize) -> bool {
+    pub fn try_arguments(&mut self, open: usize) -> bool {
         let parsed = self.parse_tree(&self.tree_bytes(open), ['[', ']']);
         parsed
             .errors
@@ -224,7 +224,7 @@ impl Walker<'_> {
     }
 
     /// Walks `tokens` with `walk` if they are one expression.
-    fn argument(
+    pub fn argument(
         &mut self,
         tokens: &Tokens,
         walk: impl FnOnce(&mut Self, &ra_ap_syntax::SyntaxNode),
@@ -236,7 +236,7 @@ impl Walker<'_> {
         }
     }
 
-    fn parse_block(&self, open: usize) -> Option<Parsed> {
+    pub fn parse_block(&self, open: usize) -> Option<Parsed> {
         let parsed = self.parse_tree(&self.tree_bytes(open), ['{', '}']);
         Some(Parsed {
             root: parsed
@@ -245,194 +245,5 @@ impl Walker<'_> {
                 .filter(|_| parsed.errors.is_empty())?,
             ..parsed
         })
-    }
-
-    fn lazy_statics(&mut self, arguments: Tokens) {
-        for item in self.source.split(arguments, ";") {
-            let find = |word| {
-                self.source
-                    .trees(item.clone())
-                    .find(|&index| self.source.word(index) == word)
-            };
-            let (Some(colon), Some(equals)) = (find(":"), find("=")) else {
-                continue;
-            };
-            let mut attributes = super::attributes::Attributes::default();
-            for bracket in self
-                .source
-                .trees(item.start..colon)
-                .filter(|&index| self.source.word(index) == "[")
-            {
-                attributes.add(self.source, &self.options.cfg, self.source.inside(bracket));
-            }
-            let name = self.source.word(colon - 1);
-            self.argument(&(equals + 1..item.end), |walker, value| {
-                walker.skip_as(attributes.skip);
-                (walker.scope.open, walker.scope.locals) = (None, None);
-                walker.lone_expression(name, value);
-            });
-        }
-    }
-
-    /// `cfg_if!` and `cfg_select!`: each body follows its predicate, and the first that holds is kept.
-    fn cfg_choices(&mut self, arguments: Tokens) {
-        let (source, mut start, mut chosen) = (self.source, arguments.start, None::<Reason>);
-        for body in source
-            .trees(arguments)
-            .filter(|&index| source.word(index) == "{")
-        {
-            let header = std::mem::replace(&mut start, source.inside(body).end + 1)..body;
-            let predicate = match header
-                .clone()
-                .find(|&index| source.reads(index, &["cfg", "("]))
-            {
-                Some(cfg) => source.inside(cfg + 1),
-                None => source
-                    .split(
-                        header.start..header.end.saturating_sub(2).max(header.start),
-                        ",",
-                    )
-                    .pop()
-                    .unwrap_or_default(),
-            };
-            let words = source.one_line(&source.bytes_of(&predicate));
-            let is_default = ["", "_"].contains(&words.as_str());
-            let removed = self
-                .options
-                .cfg
-                .removes(source, predicate.clone())
-                .filter(|_| !is_default);
-            let skip = chosen
-                .clone()
-                .or(removed.map(|kind| Reason::new(kind, format!("cfg({words})"))));
-            if chosen.is_none() && self.options.cfg.holds(source, predicate.clone()) == Some(true) {
-                let is_target = source.word(predicate.start).starts_with("target_")
-                    || source.mentions(predicate, &["unix", "windows", "target_os", "target_arch"]);
-                let kind = if is_target {
-                    SkipKind::OtherTarget
-                } else {
-                    SkipKind::NotCompiled
-                };
-                chosen = Some(Reason::new(kind, format!("cfg(not({words}))")));
-            }
-            let parsed = self.parse_tree(&self.tree_bytes(body), ['{', '}']);
-            let Some(list) = parsed.root.first_child() else {
-                continue;
-            };
-            self.within(&parsed, |walker, _| {
-                if !parsed.errors.is_empty() {
-                    walker.scope.open = None;
-                }
-                match skip {
-                    Some(reason) => walker.skipped(reason, &walker.tree_bytes(body), |walker| {
-                        walker.loose_statements(&list)
-                    }),
-                    None => walker.loose_statements(&list),
-                }
-            });
-        }
-    }
-
-    fn select_arms(&mut self, arguments: Tokens) {
-        let trees: Vec<_> = self.source.trees(arguments.clone()).collect();
-        let mut done = arguments.start;
-        for &arrow in trees
-            .iter()
-            .filter(|&&index| self.source.reads(index, &["=", ">"]))
-        {
-            self.blocks_within(done..arrow);
-            let (start, after) = (arrow + 2, self.source.inside(arrow + 2).end + 1);
-            let is_block =
-                self.source.word(start) == "{" && ![".", "?"].contains(&self.source.word(after));
-            let comma = trees
-                .iter()
-                .find(|&&index| index > start && self.source.word(index) == ",");
-            done = if is_block {
-                after
-            } else {
-                comma.copied().unwrap_or(arguments.end)
-            }
-            .min(arguments.end);
-            self.argument(
-                &(start.min(done)..done),
-                |walker, node| match ast::Expr::cast(node.clone()) {
-                    Some(body) if walker.scope.open.is_some() => {
-                        walker.body(
-                            &body,
-                            RegionKind::Arm,
-                            walker.source.tokens[arrow].bytes.start,
-                            None,
-                        );
-                    }
-                    _ => walker.expression(node),
-                },
-            );
-        }
-    }
-
-    /// Plans probes for whatever looks like code. The caller checks them against the expansion.
-    fn unknown_macro(&mut self, name: &str, bytes: &Bytes, open: usize, is_item: bool) {
-        let declares = self.source.inside(open).any(|index| {
-            let next = self.source.tokens.get(index + 1).map(|token| token.kind);
-            ["fn", "mod", "macro_rules"].contains(&self.source.word(index))
-                && next != Some(SyntaxKind::L_PAREN)
-        });
-        self.enter_site(name.to_owned(), bytes, declares);
-        let walk = |walker: &mut Self| {
-            if !declares && walker.try_arguments(open) {
-                return;
-            }
-            match walker.parse_block(open) {
-                Some(parsed) => walker.within(&parsed, Self::loose_statements),
-                None => walker.blocks_within(walker.source.inside(open)),
-            }
-        };
-        self.scope.form = self.scope.form.max(Form::Anywhere);
-        if (is_item && declares) || (!is_item && self.scope.open.is_none()) {
-            walk(self);
-        } else {
-            self.candidate(&format!("{{{name}}}"), FunctionKind::Fragment, bytes, walk);
-        }
-    }
-
-    /// Walks the functions and blocks among tokens that are in some macro's own syntax.
-    fn blocks_within(&mut self, tokens: Tokens) {
-        let (source, mut item_start) = (self.source, tokens.start);
-        for tree in source.trees(tokens) {
-            let (word, inside) = (source.word(tree), source.inside(tree));
-            let header = item_start..tree;
-            if ["{", ";"].contains(&word) {
-                item_start = source.tokens[tree].last + 1;
-            }
-            if word == "{"
-                && source
-                    .trees(header.clone())
-                    .any(|index| ["fn", "impl"].contains(&source.word(index)))
-            {
-                let bytes = source.bytes_of(&(header.start..item_start));
-                let parsed = self.parse_with(&bytes, &|text| {
-                    self.parse_expression(&format!("{{{text}}}"), bytes.start - 1)
-                });
-                if let Some(list) = parsed
-                    .root
-                    .first_child()
-                    .filter(|list| list.children().any(|node| ast::Item::can_cast(node.kind())))
-                {
-                    self.within(&parsed, |walker, _| {
-                        list.children()
-                            .filter(|node| ast::Item::can_cast(node.kind()))
-                            .for_each(|node| walker.item(&node))
-                    });
-                    continue;
-                }
-            }
-            // A lone word in braces is as likely to be a field or an option.
-            let is_code = word == "{" && source.mentions(inside.clone(), &[";", "(", "{"]);
-            match is_code.then(|| self.parse_block(tree)).flatten() {
-                Some(parsed) => self.within(&parsed, |walker, list| walker.statements(list, None)),
-                None if !inside.is_empty() => self.blocks_within(inside),
-                None => {}
-            }
-        }
     }
 }

@@ -11,6 +11,7 @@ mod decision;
 mod expressions;
 mod fixups;
 mod items;
+mod known_macros;
 mod macro_calls;
 mod macro_rules;
 mod markers;
@@ -19,6 +20,7 @@ mod recorder;
 mod source;
 mod statements;
 mod transcriber;
+mod unknown_macros;
 mod walker;
 
 pub use cfg::Cfg;

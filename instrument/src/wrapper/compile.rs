@@ -1,21 +1,21 @@
 //! The steps of compiling one measured crate.
 
-use super::dep_info::DepInfo;
 use super::error::{At, Error};
 use super::expansion::Questions;
+use super::files_read::{learn_files, read_dep_info};
 use super::invocation::{Invocation, joined};
 use super::memory::{Layout, Memory};
 use super::rustc::{Outcome, Probes, Reaction, Rustc};
 use super::settings::{KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, short_digest};
-use super::sources::{Naming, Sources, location};
+use super::sources::{Naming, Sources};
 use super::toolchain::{self, Runtime};
 use super::{diagnostics, record, safety_net};
 use crate::rewrite::{Options, Reason, Slots};
 use covdata::{CrateInfo, Package, SkipKind};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitStatus;
 use std::{env, fs};
 
@@ -401,86 +401,4 @@ impl Unit<'_> {
             .write_all(warning.unwrap_or_default().as_bytes())
             .at(Path::new("stderr"))
     }
-}
-
-/// rustc's list of files, with the user's paths for those in the shadow and without our own.
-fn read_dep_info(rustc: &Rustc) -> Result<DepInfo, Error> {
-    let mut dep_info = DepInfo::read(&rustc.invocation.dep_info())?;
-    let top = rustc.base.ancestors().last().unwrap_or(rustc.base);
-    let mirror = rustc.shadow().path_of(top);
-    let real = |path: PathBuf| {
-        path.strip_prefix(&mirror)
-            .map(|below| top.join(below))
-            .unwrap_or(path)
-    };
-    dep_info.inputs = dep_info
-        .inputs
-        .into_iter()
-        .map(real)
-        .filter(|path| !path.starts_with(rustc.unit_dir))
-        .collect();
-    Ok(dep_info)
-}
-
-/// Compares the files that rustc read with those we found, and says whether to start again.
-fn learn_files(
-    rustc: &Rustc,
-    naming: &Naming,
-    sources: &Sources,
-    memory: &mut Memory,
-) -> Result<bool, Error> {
-    let inputs = read_dep_info(rustc)?.inputs;
-    let spelled = inputs.iter().map(|path| rustc.base.join(path));
-    let read: BTreeMap<_, _> = spelled
-        .filter_map(|path| Some((location(&path)?, path)))
-        .collect();
-    let data: HashSet<_> = (sources.files.iter())
-        .flat_map(|file| {
-            file.plan
-                .mentions
-                .iter()
-                .filter(|it| it.is_data)
-                .map(|it| file.path.with_file_name("").join(&it.path))
-        })
-        .filter_map(|path| location(&path))
-        .collect();
-    let package_dir = env::var_os("CARGO_MANIFEST_DIR")
-        .and_then(|path| dunce::canonicalize(path).ok())
-        .unwrap_or_default();
-    let is_extra = |path: &PathBuf| {
-        let is_near = path.starts_with(&package_dir)
-            || path.starts_with(&naming.settings.flavor.workspace_root);
-        is_near
-            && path.extension() == Some("rs".as_ref())
-            && !data.contains(path)
-            && naming.name(path).is_some()
-            && sources
-                .find(path)
-                .is_none_or(|index| sources.files[index].is_extra)
-    };
-    let extras: BTreeSet<_> = read
-        .iter()
-        .filter(|(location, _)| is_extra(location))
-        .map(|(_, path)| path.clone())
-        .collect();
-    let matters = |file: &&super::sources::SourceFile| {
-        memory.unread.contains(&file.location)
-            || file
-                .plan
-                .candidates
-                .iter()
-                .any(|candidate| candidate.skip.is_none())
-    };
-    let unread = sources
-        .files
-        .iter()
-        .filter(matters)
-        .map(|file| &file.location);
-    let unread: BTreeSet<_> = unread
-        .filter(|location| !read.contains_key(*location))
-        .cloned()
-        .collect();
-    let changed = extras != memory.extras || unread != memory.unread;
-    (memory.extras, memory.unread) = (extras, unread);
-    Ok(changed)
 }

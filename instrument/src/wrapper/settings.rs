@@ -78,6 +78,6 @@ pub struct MeasuredPackage {
 }
 
 /// Sixteen hexadecimal digits that stand for `text`.
-pub fn short_digest(text: &str) -> String {
+pub fn short_digest(text: impl AsRef<[u8]>) -> String {
     format!("{:x}", Md5::digest(text))[..16].to_owned()
 }

@@ -2,11 +2,19 @@
 
 use super::error::{At, Error};
 use super::invocation::Invocation;
+use super::runtime_build;
 use super::settings::{Settings, short_digest};
 use crate::rewrite::Cfg;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
+
+/// The compiler with which the build script compiled the runtime, and the result in each mode.
+const PREBUILT_FOR: &str = include_str!(concat!(env!("OUT_DIR"), "/compiler"));
+const PREBUILT: [&[u8]; 2] = [
+    include_bytes!(concat!(env!("OUT_DIR"), "/set")),
+    include_bytes!(concat!(env!("OUT_DIR"), "/count")),
+];
 
 /// The injected runtime.
 pub(super) struct Runtime {
@@ -27,15 +35,13 @@ fn cache(settings: &Settings, options: &[String]) -> Result<(PathBuf, File), Err
     Ok((directory, lock))
 }
 
-fn output_of(command: &mut Command, task: &'static str) -> Result<Vec<u8>, Error> {
-    let output = command.output().at(Path::new(command.get_program()))?;
-    match output.status.success() {
-        true => Ok(output.stdout),
-        false => Err(Error::Compiler {
-            task,
-            message: String::from_utf8_lossy(&output.stderr).into_owned(),
-        }),
-    }
+fn succeeded(output: Output, task: &'static str) -> Result<Vec<u8>, Error> {
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    output
+        .status
+        .success()
+        .then_some(output.stdout)
+        .ok_or(Error::Compiler { task, message })
 }
 
 /// The options that are set in this compilation, and its target.
@@ -50,10 +56,12 @@ pub(super) fn cfg(settings: &Settings, invocation: &Invocation) -> Result<Cfg, E
     let (directory, _lock) = cache(settings, &options)?;
     let path = directory.join("cfg");
     if !path.exists() {
-        let printed = output_of(
-            Command::new(&invocation.rustc)
-                .arg("--print=cfg")
-                .args(&options),
+        let output = Command::new(&invocation.rustc)
+            .arg("--print=cfg")
+            .args(&options)
+            .output();
+        let printed = succeeded(
+            output.at(invocation.rustc.as_ref())?,
             "list its cfg options",
         )?;
         covdata::write_atomically(&path, |file| file.write_all(&printed))?;
@@ -74,84 +82,43 @@ pub(super) fn cfg(settings: &Settings, invocation: &Invocation) -> Result<Cfg, E
         .collect())
 }
 
-/// Compiles the runtime for this compilation's target, unless that has been done.
+/// Gets the runtime for this compilation's target.
 pub(super) fn runtime(
     settings: &Settings,
     invocation: &Invocation,
     package_path: &str,
 ) -> Result<Runtime, Error> {
+    let flavor = &settings.flavor;
     let mut options = invocation.target_options();
     options.extend(
-        settings
-            .flavor
-            .count
-            .then(|| "--cfg=cover_count".to_owned()),
-    );
-    options.extend(
-        settings
-            .flavor
+        flavor
             .private_runtimes
             .then(|| format!("-Cmetadata={}", short_digest(package_path))),
     );
+    let is_prebuilt = options.is_empty() && flavor.compiler == PREBUILT_FOR;
+    options.extend(flavor.count.then(|| runtime_build::COUNT_OPTION.to_owned()));
     let (directory, _lock) = cache(settings, &options)?;
-    let key = directory.file_name().unwrap_or_default().to_string_lossy();
-    let name = format!("lib__cover_rt-{key}.rlib");
-    // It says which of the two builds succeeded, and is written last.
-    let outcome = directory.join("outcome");
-    if !outcome.exists() {
-        for (path, text) in cover_runtime::SOURCES {
-            let path = directory.join("cover-runtime").join(path);
-            path.parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::write(&path, text))
-                .at(&path)?;
-        }
-        let compile = |unstable: bool| {
-            let mut rustc = Command::new(&invocation.rustc);
-            rustc
-                .arg(directory.join("cover-runtime/lib.rs"))
-                .args(&options)
-                .arg("--out-dir")
-                .arg(&directory);
-            rustc.arg(super::invocation::joined(
-                "--remap-path-prefix=",
-                super::invocation::joined(&directory, "="),
-            ));
-            rustc.args([
-                "--crate-name=__cover_rt",
-                "--crate-type=rlib",
-                "--edition=2024",
-                "--cfg=cover_injected",
-            ]);
-            rustc.args([
-                "--cap-lints=allow",
-                "-Copt-level=1",
-                "-Cdebug-assertions=off",
-            ]);
-            rustc.args([
-                format!("-Cmetadata={key}"),
-                format!("-Cextra-filename=-{key}"),
-            ]);
-            if unstable {
-                // Only this one crate is compiled so; its callers stay on stable.
-                rustc
-                    .env("RUSTC_BOOTSTRAP", "1")
-                    .arg("--cfg=cover_unstable");
-            }
-            output_of(&mut rustc, "compile the coverage runtime")
+    let [unstable, stable] = ["unstable.rlib", "stable.rlib"].map(|name| directory.join(name));
+    if !is_prebuilt && !unstable.exists() && !stable.exists() {
+        let compile = |name: &Path| {
+            let built =
+                runtime_build::compile(&invocation.rustc, &directory, &options, name == unstable);
+            let (library, output) = built.at(&directory)?;
+            succeeded(output, "compile the coverage runtime")?;
+            fs::rename(library, name).at(name)
         };
-        let built = compile(true)
-            .map(|_| "unstable")
-            .or_else(|_| compile(false).map(|_| "stable"))?;
-        covdata::write_atomically(&outcome, |file| file.write_all(built.as_bytes()))?;
+        compile(&unstable).or_else(|_| compile(&stable))?;
     }
-    let library = invocation.deps_dir().join(&name);
+    let is_const = !stable.exists();
+    let bytes = match is_prebuilt {
+        true => PREBUILT[usize::from(flavor.count)].to_vec(),
+        false => fs::read(if is_const { unstable } else { stable }).at(&directory)?,
+    };
+    let library = invocation
+        .deps_dir()
+        .join(format!("lib__cover_rt-{}.rlib", short_digest(&bytes)));
     if !library.exists() {
-        let built = fs::read(directory.join(&name)).at(&directory)?;
-        covdata::write_atomically(&library, |file| file.write_all(&built))?;
+        covdata::write_atomically(&library, |file| file.write_all(&bytes))?;
     }
-    Ok(Runtime {
-        library,
-        is_const: fs::read(&outcome).at(&outcome)? == b"unstable",
-    })
+    Ok(Runtime { library, is_const })
 }

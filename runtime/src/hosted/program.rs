@@ -247,8 +247,9 @@ impl Program {
         let sealed = self.directory.is_some() && sys::is_only_thread();
         let mapped = self.run.data_offset.is_some();
         // `cargo cover` seals what its tests leave.
-        if (sealed || self.deployed || !mapped) && self.write_counters(sealed).is_ok() && sealed {
-            self.directory.iter().for_each(|directory| sys::remove(&directory.path(&self.live_name())));
+        let is_written = (sealed || self.deployed || !mapped) && self.write_counters(sealed).is_ok();
+        if let (true, Some(directory)) = (sealed && is_written, &self.directory) {
+            sys::remove(&directory.path(&self.live_name()));
         }
     }
 
