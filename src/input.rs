@@ -1,10 +1,12 @@
 //! The flags that say which coverage data to read, shared by every command that reads some.
 
-use covdata::{FailureMode, Note, ReadOptions};
+use covdata::{FailureMode, Note, Progress, ReadOptions};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The required `-i` flag, with the flags that select among its runs.
 #[derive(Clone, Debug, clap::Args)]
@@ -63,6 +65,20 @@ impl SelectArgs {
     }
 }
 
+/// Calls `read` with `options`, and shows on a terminal how many files it has read.
+pub fn with_progress<T>(options: &ReadOptions, read: impl FnOnce(&ReadOptions) -> T) -> T {
+    let counts = Arc::new(Progress::default());
+    let options = ReadOptions {
+        progress: Some(counts.clone()),
+        ..options.clone()
+    };
+    let status = || {
+        let [done, total] = [&counts.done, &counts.total].map(|count| count.load(Relaxed));
+        format!("Reading the data: {done} of {total} files")
+    };
+    crate::report::progress::show(status, || read(&options))
+}
+
 /// Prints each note as a warning.
 pub fn warn(notes: &[Note]) {
     for note in notes {
@@ -70,11 +86,14 @@ pub fn warn(notes: &[Note]) {
     }
 }
 
-/// The next step to suggest, if `error` was caused by unusable coverage data.
-pub fn help(error: &anyhow::Error) -> Option<&'static str> {
-    error
-        .chain()
-        .find_map(|cause| cause.downcast_ref::<covdata::Error>()?.help())
+/// Prints an error, with the next step if it was caused by unusable coverage data.
+pub fn explain(error: &anyhow::Error) {
+    eprintln!("error: {error:#}");
+    let help =
+        |cause: &(dyn std::error::Error + 'static)| cause.downcast_ref::<covdata::Error>()?.help();
+    if let Some(help) = error.chain().find_map(help) {
+        eprintln!("help: {help}");
+    }
 }
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {

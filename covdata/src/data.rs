@@ -6,7 +6,7 @@ use crate::hits::Hits;
 use crate::program::common_granularity;
 use crate::scan::{Request, Scan};
 use crate::sum::{Grouping, Sum};
-use crate::{Error, Mode, Note, Package, ReadOptions, Suite, Tests};
+use crate::{Error, Function, Mode, Note, Package, ReadOptions, Suite, Tests};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -45,6 +45,26 @@ pub struct CountedPackage {
     pub latest_run: Option<u64>,
 }
 
+impl CountedPackage {
+    pub(crate) fn functions_that_ran(&self) -> impl Iterator<Item = (&Function, &[u64])> {
+        let functions = self
+            .package
+            .functions
+            .iter()
+            .zip(self.counters.iter().map(Vec::as_slice));
+        functions.filter(|(_, counters)| counters.iter().any(|&count| count != 0))
+    }
+
+    /// A build with a counter for each of its units.
+    pub(crate) fn decode(blob: &Blob, counters: &[u64]) -> Result<Self, Error> {
+        Ok(Self {
+            package: blob.package()?,
+            counters: blob.by_function(counters),
+            ..Self::default()
+        })
+    }
+}
+
 /// A summary of some runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Runs {
@@ -75,19 +95,16 @@ impl Data {
         Self::of(scan)
     }
 
-    pub(crate) fn of(scan: Scan) -> Result<Self, Error> {
+    pub(crate) fn of(mut scan: Scan) -> Result<Self, Error> {
+        let mode = scan.common_mode();
         let Scan {
             sums,
             programs,
             suites,
-            mut notes,
+            notes,
             ..
         } = scan;
         common_granularity(programs.iter().map(|program| &**program))?;
-        let mode = match &sums[..] {
-            [] => common_mode(programs.iter().map(|program| program.mode), &mut Vec::new()),
-            sums => common_mode(sums.iter().map(|sum| sum.program.mode), &mut notes),
-        };
         let mut blobs: Vec<_> = programs
             .iter()
             .flat_map(|program| &program.builds)
@@ -109,13 +126,8 @@ impl Data {
                 *counter = counter.saturating_add(count).min(most);
             }
         }
-        let decode = |(blob, counters): (&&Arc<Blob>, Vec<u64>)| {
-            Ok(CountedPackage {
-                package: blob.package()?,
-                counters: blob.by_function(&counters),
-                ..CountedPackage::default()
-            })
-        };
+        let decode =
+            |(blob, counters): (&&Arc<Blob>, Vec<u64>)| CountedPackage::decode(blob, &counters);
         let mut packages = layout
             .blobs
             .par_iter()
@@ -139,16 +151,6 @@ impl Data {
             notes,
         })
     }
-}
-
-/// Flags cannot become counts, so any of them make the result flags.
-pub(crate) fn common_mode(modes: impl Iterator<Item = Mode>, notes: &mut Vec<Note>) -> Mode {
-    let modes = BTreeSet::from_iter(modes);
-    if modes.len() > 1 && modes.contains(&Mode::Set) {
-        notes.push(Note::MixedModes);
-        return Mode::Set;
-    }
-    modes.last().copied().unwrap_or(Mode::Set)
 }
 
 /// The builds in the order of [`Data::packages`].

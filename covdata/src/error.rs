@@ -53,8 +53,8 @@ pub enum Error {
     /// Skipping the unusable files left nothing. This is the first of them.
     #[error("no input is usable: {0}")]
     NothingUsable(Box<Error>),
-    /// The result of a set operation would be mixed up with one of its operands.
-    #[error("{} is both an input and the output", .0.display())]
+    /// The result would be mixed up with an input, or replace one that it does not contain.
+    #[error("{} is among the inputs, which writing it would change", .0.display())]
     OutputIsInput(PathBuf),
     /// Files kept vanishing during every attempt to read them.
     #[error("{} changed during every attempt to read it", .0.display())]
@@ -102,7 +102,7 @@ impl Error {
                 "select by a label instead: RUSTCOVERLABELS=host=NAME keeps hosts apart in merges"
             }
             Self::MixedGranularity => "read the two kinds of data separately",
-            Self::OutputIsInput(_) => "give `-o` a new directory",
+            Self::OutputIsInput(_) => "give `-o` a new place outside the inputs",
             Self::Unsettled(_) => "try again, or pause whatever deletes files there",
             Self::Io { .. } | Self::NothingUsable(_) => return None,
         })

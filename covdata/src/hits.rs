@@ -37,6 +37,13 @@ impl Hits {
         (0..).zip(counters.iter().copied()).collect()
     }
 
+    pub fn to_dense(&self, length: u32) -> Vec<u64> {
+        let mut counters = vec![0; length as usize];
+        self.iter()
+            .for_each(|(index, count)| counters[index as usize] = count);
+        counters
+    }
+
     /// Adds up the pairs that share an index.
     pub fn from_unordered(mut pairs: Vec<(u32, u64)>) -> Self {
         pairs.sort_by_key(|&(index, _)| index);

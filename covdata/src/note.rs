@@ -1,6 +1,7 @@
 //! What a user should be told about a result.
 
 use crate::Error;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -26,12 +27,25 @@ pub enum Note {
     Saturated(Vec<String>),
     /// The data is of several versions of these files.
     VersionClash(Vec<String>),
+    /// Go's `-pcombine` has put several versions of these files into one package.
+    Blended(Vec<String>),
     /// These functions have counts from an older version, which do not apply to the newest.
     LeftOut(Vec<String>),
     /// An operand of a set operation has no run of these programs.
     NoCounterpart(PathBuf, Vec<String>),
     /// An operand of a set operation has only other versions of these functions.
     NotComparable(PathBuf, Vec<String>),
+}
+
+impl Note {
+    /// A note about `items`, each once and sorted, if there are any.
+    pub(crate) fn listing(
+        note: impl FnOnce(Vec<String>) -> Self,
+        items: impl IntoIterator<Item = String>,
+    ) -> Option<Self> {
+        let items = BTreeSet::from_iter(items);
+        (!items.is_empty()).then(|| note(items.into_iter().collect()))
+    }
 }
 
 impl fmt::Display for Note {
@@ -70,11 +84,20 @@ impl fmt::Display for Note {
                 )
             }
             Self::VersionClash(files) => {
-                write!(f, "the data is of different versions of {}", Few(files))
+                write!(
+                    f,
+                    "the data is of different versions of {}; showing the version that ran last",
+                    Few(files)
+                )
             }
+            Self::Blended(files) => write!(
+                f,
+                "different versions were combined for good, so the figures are too low for {}",
+                Few(files)
+            ),
             Self::LeftOut(functions) => write!(
                 f,
-                "showing the newest version; left out the counts of older versions of {}",
+                "left out the counts of other versions of {}",
                 functions.join(", ")
             ),
             Self::NoCounterpart(input, programs) => {

@@ -64,6 +64,13 @@ pub struct Function {
     pub detail: Option<FunctionDetail>,
 }
 
+impl Function {
+    /// What a note calls it.
+    pub(crate) fn title(&self) -> String {
+        format!("{} ({})", self.name, self.file)
+    }
+}
+
 /// Statements that always run together, or with none, an outcome such as that of a branch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Unit {

@@ -183,6 +183,10 @@ impl Program {
         })
     }
 
+    pub fn file_name(&self) -> String {
+        meta_name(&self.hash)
+    }
+
     /// The name and content of its meta file.
     pub fn encode(&self) -> (String, Vec<u8>) {
         let blobs: Vec<_> = self

@@ -70,6 +70,17 @@ impl ReadOptions {
         (!self.packages.is_empty()).then(|| self.packages.join(","))
     }
 
+    /// Whether some runs or packages may be left out.
+    pub(crate) fn selects(&self) -> bool {
+        let lists = [
+            self.packages.len(),
+            self.conditions.len(),
+            self.test_kinds.len(),
+            self.test_packages.len(),
+        ];
+        lists != [0; 4] || self.since.or(self.until).is_some()
+    }
+
     pub(crate) fn unmatched_patterns<'a>(
         &self,
         programs: impl Iterator<Item = &'a Arc<Program>>,

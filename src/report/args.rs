@@ -2,7 +2,6 @@
 
 use super::format::Format;
 use super::per_test::PerTestArgs;
-use super::progress;
 use covdata::{Data, Progress, ReadOptions};
 use cover_report::Config;
 use cover_report::export::Detail;
@@ -165,17 +164,7 @@ impl ReportArgs {
 
     /// Reads data, cut to the tests that the flags choose.
     pub fn read(&self, inputs: &[PathBuf], options: &ReadOptions) -> anyhow::Result<Data> {
-        let counts = Arc::<Progress>::default();
-        let options = ReadOptions {
-            progress: Some(counts.clone()),
-            ..options.clone()
-        };
-        let status = || {
-            let [done, total] =
-                [&counts.done, &counts.total].map(|count| count.load(Ordering::Relaxed));
-            format!("Reading the data: {done} of {total} files")
-        };
-        progress::show(status, || self.per_test.read(inputs, &options))
+        crate::input::with_progress(options, |options| self.per_test.read(inputs, options))
     }
 
     pub(super) fn shows_tests(&self) -> bool {

@@ -6,7 +6,7 @@ mod format;
 mod html;
 mod output;
 mod per_test;
-mod progress;
+pub(crate) mod progress;
 
 pub use args::ReportArgs;
 pub use html::Html;

@@ -10,12 +10,13 @@ mod tally;
 
 pub(crate) use programs::Programs;
 
+use crate::facts::GoArgs;
 use crate::lock::ListingLock;
-use crate::program::Program;
+use crate::program::{Program, ProgramKey};
 use crate::run_file::{RunFile, RunId, RunState};
 use crate::source::{Buffer, Inputs, Kind, Listing, Reach, Source};
 use crate::sum::{Grouping, Sum};
-use crate::{Error, FailureMode, Note, ReadOptions, Suite};
+use crate::{Error, FailureMode, Mode, Note, ReadOptions, Suite};
 use claims::{Claims, Outline};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -33,7 +34,7 @@ pub(crate) struct Request<'a> {
     pub inputs: &'a [PathBuf],
     pub options: &'a ReadOptions,
     pub grouping: Grouping,
-    /// The canonical directory whose files the result will replace. No option leaves them out.
+    /// The directory whose files the result will replace. No option leaves them out.
     pub home: Option<&'a Path>,
     pub reach: Reach,
     /// Files with any of these runs are neither added nor replaced.
@@ -42,6 +43,8 @@ pub(crate) struct Request<'a> {
     pub known: Option<&'a Programs>,
     /// Whether to check every copy of a meta file, rather than the one that is used.
     pub thorough: bool,
+    /// Whether to fill in [`Scan::counted`].
+    pub describes_files: bool,
 }
 
 /// What some inputs hold.
@@ -59,9 +62,26 @@ pub(crate) struct Scan {
     pub resident: HashSet<RunId>,
     /// Whether the home holds runs with counts, as opposed to flags.
     pub home_has_counts: bool,
+    /// The files that were added, with their programs and what Go recorded in them.
+    pub counted: Vec<(ProgramKey, PathBuf, GoArgs)>,
     /// How many coverage files there are.
     pub files: usize,
     pub notes: Vec<Note>,
+}
+
+impl Scan {
+    /// The mode in which the sums can be added up. Flags cannot become counts, so any of them make
+    /// it [`Mode::Set`], with a note.
+    pub fn common_mode(&mut self) -> Mode {
+        let mut modes: BTreeSet<_> = self.sums.iter().map(|sum| sum.program.mode).collect();
+        if modes.is_empty() {
+            modes.extend(self.programs.iter().map(|program| program.mode));
+        } else if modes.len() > 1 && modes.contains(&Mode::Set) {
+            self.notes.push(Note::MixedModes);
+            return Mode::Set;
+        }
+        modes.last().copied().unwrap_or(Mode::Set)
+    }
 }
 
 /// What went wrong with single files.
@@ -101,6 +121,7 @@ impl<'a> Request<'a> {
             frozen: None,
             known: None,
             thorough: false,
+            describes_files: false,
         }
     }
 

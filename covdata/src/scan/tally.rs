@@ -2,7 +2,7 @@
 
 use super::claims::Claims;
 use super::{Mishaps, Programs, Request, Scan};
-use crate::facts::Facts;
+use crate::facts::{Facts, GoArgs};
 use crate::hits::Hits;
 use crate::program::{Program, ProgramKey};
 use crate::run_file::{Counters, Part, RunFile, RunId, RunState};
@@ -33,6 +33,7 @@ pub(super) struct Tally {
     /// The merged files that are wanted.
     wanted: HashSet<PathBuf>,
     replaced: Vec<PathBuf>,
+    counted: Vec<(ProgramKey, PathBuf, GoArgs)>,
     home_has_counts: bool,
     beyond_period: u64,
 }
@@ -108,6 +109,7 @@ impl Tally {
         self.ran.extend(other.ran);
         self.wanted.extend(other.wanted);
         self.replaced.extend(other.replaced);
+        self.counted.extend(other.counted);
         self.home_has_counts |= other.home_has_counts;
         self.beyond_period += other.beyond_period;
     }
@@ -210,6 +212,7 @@ impl Tally {
             suites: Vec::new(),
             replaced: self.replaced,
             resident,
+            counted: self.counted,
             home_has_counts: self.home_has_counts,
             files: 0,
             notes,
@@ -293,6 +296,11 @@ impl Worker<'_> {
         });
         let portions: Vec<_> = portions.collect();
         if request.thorough || portions.iter().any(|portions| !portions.is_empty()) {
+            self.tally.counted.extend(
+                request
+                    .describes_files
+                    .then(|| (program.key(), source.path(), facts.go.clone())),
+            );
             self.add_parts(
                 source,
                 program,

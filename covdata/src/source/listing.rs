@@ -30,6 +30,7 @@ pub(crate) enum Reach {
 pub(crate) struct Inputs<'a> {
     paths: &'a [PathBuf],
     home: Option<&'a Path>,
+    canonical_home: Option<PathBuf>,
     reach: Reach,
     spool: Arc<Spool>,
     /// A bundle is unpacked once, since a stream cannot be read again.
@@ -49,11 +50,11 @@ pub(crate) struct Listing {
 }
 
 impl<'a> Inputs<'a> {
-    /// `home` must be canonical.
     pub fn new(paths: &'a [PathBuf], home: Option<&'a Path>, reach: Reach) -> Self {
         Self {
             paths,
             home,
+            canonical_home: home.and_then(|home| home.canonicalize().ok()),
             reach,
             spool: Arc::default(),
             bundles: HashMap::new(),
@@ -102,7 +103,7 @@ impl<'a> Inputs<'a> {
         problems: &mut Vec<Error>,
     ) -> Result<(), Error> {
         let canonical = fs::canonicalize(path).map_err(Error::io("read", path))?;
-        let is_home = self.home == Some(&canonical);
+        let is_home = self.canonical_home.as_ref() == Some(&canonical);
         if !listing.visited.insert(canonical) {
             return Ok(());
         }

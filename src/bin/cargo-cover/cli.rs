@@ -339,9 +339,3 @@ fn divide(definition: &clap::Command, arguments: Vec<OsString>) -> (Vec<OsString
     }
     (ours, cargos)
 }
-
-pub fn print_completions(shell: clap_complete::Shell) {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "cargo-cover", &mut script);
-    _ = std::io::Write::write_all(&mut std::io::stdout(), &script);
-}

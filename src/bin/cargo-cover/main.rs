@@ -19,10 +19,7 @@ fn main() -> ExitCode {
     let result = wrapper::run_if_called_as(&arguments)
         .unwrap_or_else(|| run(Cli::parse_with_cargo_args(arguments)));
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        if let Some(help) = cargo_cover::input::help(&error) {
-            eprintln!("help: {help}");
-        }
+        cargo_cover::input::explain(&error);
         error
             .downcast_ref::<workspace::CargoFailed>()
             .map_or(ExitCode::FAILURE, |failed| exit_code(failed.status))
@@ -41,7 +38,7 @@ fn run((command, cargo): (Command, cargo_args::CargoArgs)) -> Result<ExitCode> {
         Command::ShowEnv(args) => show_env::show(&args, cargo),
         Command::Clean(args) => data::clean(&args, &cargo),
         Command::Completions { shell } => {
-            cli::print_completions(shell);
+            cargo_cover::print_completions(shell, <Cli as clap::CommandFactory>::command())?;
             Ok(ExitCode::SUCCESS)
         }
     }
