@@ -3,7 +3,7 @@
 use crate::identity::Heirs;
 use crate::{CountedPackage, Function, Note, Package, SourceHash};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// What a build saw of a file.
 #[derive(PartialEq)]

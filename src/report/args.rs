@@ -2,15 +2,13 @@
 
 use super::format::Format;
 use super::per_test::PerTestArgs;
-use covdata::{Data, Progress, ReadOptions};
+use covdata::{Data, ReadOptions};
 use cover_report::Config;
 use cover_report::export::Detail;
 use cover_report::gate::{Gates, Limits, Percent};
 use cover_report::model::Watermarks;
 use regex::Regex;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 /// Every flag of a report, shared by `cargo cover` and `covdata report`.
 #[derive(Clone, Debug, clap::Args)]

@@ -33,8 +33,9 @@ fn flips(bytes: &[u8]) -> Vec<Vec<u8>> {
         changed[at] ^= 1 << rng.u8(..8);
         changed
     };
+    // Past that a live file is mostly padding.
     (0..bytes.len())
-        .step_by(1 + bytes.len() / 1500)
+        .filter(|at| *at < 3000 || at % 61 == 0)
         .map(flip)
         .collect()
 }

@@ -23,10 +23,6 @@ impl<'a> Strings<'a> {
         })
     }
 
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     pub fn get(&self, index: u32) -> Result<&'a [u8], DecodeError> {
         let missing = DecodeError::Invalid("a string index is out of range");
         let entry = *self.entries.get(index as usize).ok_or(missing)?;
