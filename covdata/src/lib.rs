@@ -36,6 +36,7 @@
 
 mod atomic;
 mod blob;
+mod carry;
 mod codec;
 mod compact;
 mod compare;
@@ -67,6 +68,7 @@ mod test;
 mod versions;
 
 pub use atomic::write_atomically;
+pub use carry::carry_tests;
 pub use compact::{Compaction, compact, remove_tests};
 pub use compare::{Operation, compare};
 pub use data::{CountedPackage, Data, Runs};

@@ -20,6 +20,8 @@ pub struct ReadOptions {
     pub test_kinds: Vec<TestKind>,
     /// If not empty, keeps only the runs of tests that belong to these Cargo packages.
     pub test_packages: Vec<String>,
+    /// Keeps only the runs that are credited to no test.
+    pub without_tests: bool,
     /// What an unusable file leads to.
     pub failure_mode: FailureMode,
     /// Updated during the read, for another thread to show.

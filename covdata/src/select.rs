@@ -98,7 +98,8 @@ impl ReadOptions {
             test_packages: packages,
             ..
         } = self;
-        (kinds.is_empty() || test.is_some_and(|test| kinds.contains(&test.kind)))
+        !(self.without_tests && test.is_some())
+            && (kinds.is_empty() || test.is_some_and(|test| kinds.contains(&test.kind)))
             && (packages.is_empty() || test.is_some_and(|test| packages.contains(&test.package)))
     }
 

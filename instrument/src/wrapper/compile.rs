@@ -394,6 +394,7 @@ impl Unit<'_> {
             dep_info.depend_on(KEY_VARIABLE);
         }
         dep_info.write(&invocation.dep_info())?;
+        record::note_inputs(self.rustc.unit_dir, &dep_info.inputs, self.rustc.base)?;
         record::note_outputs(self.rustc.unit_dir, &dep_info.outputs)?;
         let warning = (!left_out.is_empty())
             .then(|| diagnostics::warning(&safety_net::explanation(left_out)));

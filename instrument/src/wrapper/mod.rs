@@ -18,7 +18,7 @@ mod sources;
 mod toolchain;
 
 pub use error::Error;
-pub use record::blob_of;
+pub use record::{blob_of, inputs_of};
 pub use settings::{Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, short_digest};
 
 use error::At;

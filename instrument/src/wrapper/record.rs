@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 /// The name of the blob in a unit's directory.
 pub(super) const BLOB: &str = "blob";
 const OUTPUTS: &str = "outputs";
+const INPUTS: &str = "inputs.json";
 
 /// The directory of a unit. It stays the same from build to build, as incremental compilation needs.
 pub(super) fn unit_dir(build_dir: &Path, crate_name: &str, identity: &str) -> PathBuf {
@@ -64,10 +65,28 @@ pub(super) fn note_outputs(unit_dir: &Path, outputs: &[PathBuf]) -> Result<(), E
     fs::write(unit_dir.join(OUTPUTS), stamps.join("\n")).at(unit_dir)
 }
 
+pub(super) fn note_inputs(unit_dir: &Path, inputs: &[PathBuf], base: &Path) -> Result<(), Error> {
+    let paths: Vec<_> = inputs
+        .iter()
+        .map(|input| base.join(input).to_string_lossy().into_owned())
+        .collect();
+    fs::write(unit_dir.join(INPUTS), serde_json::json!(paths).to_string()).at(unit_dir)
+}
+
+/// The files that were read by the unit that built any of `files`.
+pub fn inputs_of(build_dir: &Path, crate_name: &str, files: &[PathBuf]) -> Option<Vec<PathBuf>> {
+    serde_json::from_slice(&fs::read(builder_of(build_dir, crate_name, files)?.join(INPUTS)).ok()?)
+        .ok()
+}
+
 /// The package blob of the unit that built any of `files`, if it has code to report on.
 ///
 /// A report takes its denominator from these, so a crate that no test links counts as missed.
 pub fn blob_of(build_dir: &Path, crate_name: &str, files: &[PathBuf]) -> Option<Vec<u8>> {
+    fs::read(builder_of(build_dir, crate_name, files)?.join(BLOB)).ok()
+}
+
+fn builder_of(build_dir: &Path, crate_name: &str, files: &[PathBuf]) -> Option<PathBuf> {
     let stamps: Vec<_> = files.iter().filter_map(|file| stamp(file)).collect();
     let mut units = fs::read_dir(unit_dir(build_dir, crate_name, ""))
         .ok()?
@@ -77,5 +96,5 @@ pub fn blob_of(build_dir: &Path, crate_name: &str, files: &[PathBuf]) -> Option<
         fs::read_to_string(unit.join(OUTPUTS))
             .is_ok_and(|known| known.lines().any(|line| stamps.iter().any(|it| it == line)))
     };
-    fs::read(units.find(built_them)?.join(BLOB)).ok()
+    units.find(built_them)
 }

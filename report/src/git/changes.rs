@@ -51,7 +51,25 @@ pub fn changes_since(dir: &Path, revision: &str, until: Option<&str>) -> Result<
     Ok(diff)
 }
 
-fn merge_base(top: &Path, revision: &str, head: &str) -> Result<String, Error> {
+/// The tracked files that differ in any way between `commit` and the working tree at `top`.
+pub fn changed_paths(top: &Path, commit: &str) -> Result<Vec<String>, Error> {
+    let diff = [
+        "diff",
+        "--name-only",
+        "-z",
+        "--no-renames",
+        "--no-relative",
+        "--ignore-submodules=none",
+    ];
+    Git::new(top)
+        .args(["--no-optional-locks"])
+        .args(diff)
+        .args([commit, "--"])
+        .names()
+}
+
+/// The commit at which the history of `head` parts from that of `revision`.
+pub fn merge_base(top: &Path, revision: &str, head: &str) -> Result<String, Error> {
     let git = Git::new(top).args(["merge-base", &resolve(top, revision)?, head]);
     git.line().or_else(|_| {
         let cause = match is_shallow(top)? {
@@ -99,8 +117,10 @@ fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
     copy.set_modified(fs::metadata(from)?.modified()?)
 }
 
+/// The files that git neither tracks nor ignores.
+///
 /// Leaves out nested repositories, and Cargo's target directory where nothing ignores it.
-fn untracked(top: &Path) -> Result<Vec<String>, Error> {
+pub fn untracked(top: &Path) -> Result<Vec<String>, Error> {
     let git = Git::new(top).args(["ls-files", "-z", "--others", "--exclude-standard"]);
     let mut paths = git.names()?;
     let mut is_cache = HashMap::new();

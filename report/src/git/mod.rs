@@ -3,8 +3,9 @@
 mod changes;
 mod tree;
 
-pub use changes::changes_since;
-pub(crate) use tree::{list_files, read_files};
+pub use changes::{changed_paths, changes_since, merge_base, untracked};
+pub(crate) use tree::list_files;
+pub use tree::read_files;
 
 use crate::Error;
 use std::ffi::OsStr;
@@ -80,7 +81,7 @@ const FETCH_HISTORY: &str = "this clone is shallow. Fetch the history with `git 
     or `GIT_DEPTH: 0` (GitLab CI)";
 
 /// The full id of the commit that `revision` names.
-pub(crate) fn resolve(dir: &Path, revision: &str) -> Result<String, Error> {
+pub fn resolve(dir: &Path, revision: &str) -> Result<String, Error> {
     let commit = format!("{revision}^{{commit}}");
     let git = Git::new(dir).args(["rev-parse", "--verify", "--end-of-options", &commit]);
     git.line().or_else(|_| {

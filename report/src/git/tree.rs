@@ -14,7 +14,7 @@ pub(crate) fn list_files(dir: &Path, commit: &str) -> Result<Vec<String>, Error>
 
 /// The content in `commit` of each of `paths`. They are relative to `dir`, inside the repository,
 /// and free of control characters.
-pub(crate) fn read_files(
+pub fn read_files(
     dir: &Path,
     commit: &str,
     paths: &[&str],

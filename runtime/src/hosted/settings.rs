@@ -25,7 +25,7 @@ impl Facts {
         facts.add(args::COMMIT, b"", build.commit.as_bytes());
         facts.add(args::HOST, b"", sys::host().as_bytes());
         if !build.fallback_directory.is_empty() {
-            facts.add(args::TEST, b"", sys::variable(c"RUSTCOVERTEST").as_bytes());
+            facts.add(args::TEST, b"", test().as_bytes());
         }
         // Backwards, since the first of equal keys is kept and the last should win.
         for label in sys::variable(c"RUSTCOVERLABELS").as_bytes().rsplit(|&byte| byte == b',') {
@@ -69,6 +69,25 @@ impl Facts {
         let count = all.iter_mut().zip(pairs).map(|(place, pair)| *place = pair).count();
         then(&all[..count]);
     }
+}
+
+/// The test that this process is part of, as [`args::TEST`] has it.
+fn test() -> Path {
+    let given = sys::variable(c"RUSTCOVERTEST");
+    if given.as_bytes() != b"nextest" {
+        return given;
+    }
+    let (binary, name) = (sys::variable(c"NEXTEST_BINARY_ID"), sys::variable(c"NEXTEST_TEST_NAME"));
+    // It is `package` for a library, `package::name` for a test, else `package::kind/name`.
+    let id = binary.as_bytes();
+    let (package, target) = id.split_at(id.iter().position(|&byte| byte == b':').unwrap_or(id.len()));
+    let kind = if target.is_empty() || target.starts_with(b"::bin/") { "unit" } else { "integration" };
+    let mut test = Path::new();
+    // nextest also runs a binary to list its tests.
+    if !name.as_bytes().is_empty() {
+        test.add(kind).add("\t").add(package).add("\t").add(id).add("\t").add(name.as_bytes());
+    }
+    test
 }
 
 fn program_name(executable: &Path) -> &[u8] {

@@ -25,6 +25,14 @@ const WITH_VALUE: &[(&str, &str)] = &[
     ("--archive-file", ""),
     ("--filterset", "-E"),
     ("--partition", ""),
+    ("--test-threads", ""),
+    ("--retries", ""),
+    ("--max-fail", ""),
+    ("--no-tests", ""),
+    ("--status-level", ""),
+    ("--final-status-level", ""),
+    ("--failure-output", ""),
+    ("--success-output", ""),
     ("--workspace-remap", ""),
 ];
 
@@ -65,7 +73,7 @@ pub struct CargoArgs {
     items: Vec<Item>,
     /// `--` and what follows it.
     pub trailing: Vec<OsString>,
-    is_nextest: bool,
+    pub is_nextest: bool,
 }
 
 impl CargoArgs {

@@ -1,6 +1,7 @@
 //! The command line. What is not a flag of ours is Cargo's, and is passed on untouched.
 
 use crate::cargo_args::CargoArgs;
+use crate::{affected, per_test};
 use cargo_cover::input::SelectArgs;
 use cargo_cover::report::ReportArgs;
 use clap::error::ErrorKind;
@@ -51,6 +52,9 @@ pub enum Command {
     /// Build an instrumented archive for `cargo cover nextest --archive-file`
     #[command(after_help = "Example:\n  cargo cover nextest-archive --archive-file tests.tar.zst")]
     NextestArchive(BuildArgs),
+    /// Print or run the tests that a change can affect, by the last run with --per-test
+    #[command(after_help = affected::EXAMPLES)]
+    Affected(affected::AffectedArgs),
     /// Report again without running anything
     #[command(
         after_help = "Examples:\n  cargo cover report --html\n  cargo cover report -i shard1,shard2 --expect-shards 2"
@@ -154,6 +158,9 @@ impl OtherTools {
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct MeasureArgs {
+    /// Run each test in a process of its own, and record which tests ran each line
+    #[arg(long)]
+    pub per_test: bool,
     /// Keep the data of earlier runs and add to it, for a later `report`
     #[arg(long)]
     pub no_report: bool,
@@ -274,6 +281,7 @@ impl Command {
                 (Some(&args.build), Some(&args.report))
             }
             Self::Build(args) | Self::NextestArchive(args) => (Some(args), None),
+            Self::Affected(args) => (Some(&args.build), Some(&args.report)),
             Self::ShowEnv(args) => (Some(&args.build), None),
             Self::Report(args) => (None, Some(&args.report)),
             Self::Clean(_) | Self::Completions { .. } => (None, None),
@@ -281,6 +289,16 @@ impl Command {
         if let Some(refusal) = build.and_then(|build| build.other_tools.refusal()) {
             return Err(misuse(refusal.to_owned()));
         }
+        match self {
+            Self::Run(args) if args.per_test => {
+                Err("--per-test needs tests; leave out `run`".to_owned())
+            }
+            Self::Test(MeasureArgs { per_test: true, .. }) | Self::Affected(_) => {
+                per_test::check_harness_args(cargo)
+            }
+            _ => Ok(()),
+        }
+        .map_err(misuse)?;
         let runs_cargo = build.is_some() && !matches!(self, Self::ShowEnv(_));
         if let Some(unknown) = cargo.first_unknown().filter(|_| !runs_cargo) {
             // Parsing it alone gets clap's message, which suggests the flag that was meant.

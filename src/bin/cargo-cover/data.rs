@@ -15,16 +15,20 @@ pub struct DataDirs {
     pub previous: PathBuf,
     /// What build scripts and proc macros write, until the build has succeeded.
     pub from_build: PathBuf,
+    /// A copy of the last run with `--per-test` that passed.
+    pub per_test: PathBuf,
 }
 
 impl DataDirs {
     pub fn of(workspace: &Workspace) -> Self {
-        let [current, previous, from_build] =
-            ["data", "previous", "data-from-build"].map(|name| workspace.cover_dir.join(name));
+        let [current, previous, from_build, per_test] =
+            ["data", "previous", "data-from-build", "per-test"]
+                .map(|name| workspace.cover_dir.join(name));
         Self {
             current,
             previous,
             from_build,
+            per_test,
         }
     }
 
@@ -72,7 +76,7 @@ pub fn clean(args: &CleanArgs, cargo: &CargoArgs) -> Result<ExitCode> {
         // `clean --workspace` before a run has only the data to remove.
         let dirs = DataDirs::of(&workspace);
         match args.data_only || cargo.has("--workspace") {
-            true => [dirs.current, dirs.previous, dirs.from_build]
+            true => [dirs.current, dirs.previous, dirs.from_build, dirs.per_test]
                 .iter()
                 .try_for_each(|directory| remove(directory))?,
             false => remove(&workspace.cover_dir)?,

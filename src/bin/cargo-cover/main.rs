@@ -1,10 +1,12 @@
 //! The `cargo cover` command. Under another name the same program is its rustc wrapper.
 
+mod affected;
 mod build;
 mod cargo_args;
 mod cli;
 mod data;
 mod measure;
+mod per_test;
 mod seed;
 mod show_env;
 mod workspace;
@@ -17,6 +19,7 @@ use std::process::{ExitCode, ExitStatus};
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let result = wrapper::run_if_called_as(&arguments)
+        .or_else(|| per_test::run_if_called_as(&arguments))
         .unwrap_or_else(|| run(Cli::parse_with_cargo_args(arguments)));
     result.unwrap_or_else(|error| {
         cargo_cover::input::explain(&error);
@@ -29,10 +32,11 @@ fn main() -> ExitCode {
 fn run((command, cargo): (Command, cargo_args::CargoArgs)) -> Result<ExitCode> {
     cargo_cover::report::follow_cargo_colour(cargo.value("--color"));
     match command {
-        Command::Test(args) => measure::measure(measure::Runner::Test, &args, cargo),
-        Command::Run(args) => measure::measure(measure::Runner::Run, &args, cargo),
-        Command::Nextest(args) => measure::measure(measure::Runner::Nextest, &args, cargo),
+        Command::Test(args) => measure::measure(measure::Runner::Test, &args, cargo, None),
+        Command::Run(args) => measure::measure(measure::Runner::Run, &args, cargo, None),
+        Command::Nextest(args) => measure::measure(measure::Runner::Nextest, &args, cargo, None),
         Command::NextestArchive(args) => measure::archive(&args, cargo),
+        Command::Affected(args) => affected::affected(args, cargo),
         Command::Build(args) => measure::deploy(&args, cargo),
         Command::Report(args) => measure::report_again(&args, &cargo),
         Command::ShowEnv(args) => show_env::show(&args, cargo),

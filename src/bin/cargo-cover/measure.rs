@@ -1,9 +1,11 @@
 //! The commands that build, run and report.
 
-use crate::build::{Build, Purpose};
+use crate::affected::Request;
+use crate::build::{Build, Purpose, Unit};
 use crate::cargo_args::CargoArgs;
 use crate::cli::{BuildArgs, MeasureArgs, ReportAgainArgs};
 use crate::data::{self, DataDirs};
+use crate::per_test::Session;
 use crate::workspace::{CargoFailed, Workspace, any_names};
 use anyhow::{Context as _, Result, ensure};
 use cargo_cover::input::SelectArgs;
@@ -84,8 +86,13 @@ impl Runner {
     }
 }
 
-/// `cargo cover test`, `nextest` and `run`.
-pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Result<ExitCode> {
+/// `cargo cover test`, `nextest` and `run`; and with a request, `affected`.
+pub fn measure(
+    runner: Runner,
+    args: &MeasureArgs,
+    mut cargo: CargoArgs,
+    request: Option<&Request>,
+) -> Result<ExitCode> {
     let build = Build::prepare(&args.build, &cargo, Purpose::Test)?;
     let (workspace, dirs) = (&build.workspace, DataDirs::of(&build.workspace));
     let selected = workspace
@@ -112,28 +119,36 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
 
     data::remove(&dirs.from_build)?;
     let is_run = !cargo.has("--no-run");
-    let (blobs, commit) = std::thread::scope(|scope| {
+    let (units, commit) = std::thread::scope(|scope| {
         let commit = scope.spawn(|| workspace.commit());
         let mut compiling = runner.compiling(&build, &cargo);
         if args.build.include_build_script || args.build.include_proc_macros {
             compiling.env("RUSTCOVERBUILDDIR", &dirs.from_build);
         }
         // An archive's tests were built elsewhere.
-        let blobs = if cargo.has("--archive-file") {
+        let units = if cargo.has("--archive-file") {
             Ok(Vec::new())
         } else {
             build.compile(&mut compiling, !is_run)
         };
-        (blobs, commit.join().ok().flatten())
+        (units, commit.join().ok().flatten())
     });
-    let blobs = blobs?;
+    let units = units?;
     if !is_run {
         eprintln!("note: --no-run built the tests; `cargo cover report` reports on the last run");
         return Ok(ExitCode::SUCCESS);
     }
 
+    let part = match request
+        .map(|request| request.answer(runner, &build, &units, &cargo))
+        .transpose()?
+    {
+        Some(None) => return Ok(ExitCode::SUCCESS),
+        part => part.flatten(),
+    };
+
     dirs.begin(args.no_report || args.no_clean)?;
-    data::write_denominators(&dirs.current, build.mode(), &blobs)?;
+    data::write_denominators(&dirs.current, build.mode(), &Unit::blobs(&units))?;
     let mut suite = Suite {
         id: format!("{:032x}", fastrand::u128(..)),
         selection: format!("{}{}", runner.subcommand()[0], cargo.selection()),
@@ -154,6 +169,19 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
             .iter()
             .filter(|_| cargo.has("--archive-file")),
     );
+    let session = args
+        .per_test
+        .then(|| {
+            Session::begin(
+                runner,
+                &build,
+                &units,
+                part.as_ref(),
+                &mut cargo,
+                &mut command,
+            )
+        })
+        .transpose()?;
     command
         .args(cargo.without(&["--target-dir"]))
         .args(&cargo.trailing)
@@ -166,6 +194,7 @@ pub fn measure(runner: Runner, args: &MeasureArgs, mut cargo: CargoArgs) -> Resu
     suite.passed = status.success();
     suite.write(&dirs.current)?;
     covdata::seal(&dirs.current)?;
+    session.map_or(Ok(()), |session| session.end(&dirs, &suite))?;
     let task = "the run failed; `cargo cover report` shows what it covered";
     ensure!(
         status.success() || args.ignore_run_fail,
@@ -190,7 +219,7 @@ pub fn deploy(args: &BuildArgs, cargo: CargoArgs) -> Result<ExitCode> {
     command
         .args(cargo.without(&["--target-dir", "--message-format"]))
         .args(["--message-format", JSON]);
-    let blobs = build.compile(&mut command, true)?;
+    let blobs = Unit::blobs(&build.compile(&mut command, true)?);
     let directory = build.workspace.cover_dir.join("meta");
     data::remove(&directory)?;
     std::fs::create_dir_all(&directory)?;

@@ -54,20 +54,27 @@ pub fn install(settings: &Settings) -> Result<Wrappers> {
     if !fs::read(&path).is_ok_and(|old| old == text) {
         covdata::write_atomically(&path, |file| file.write_all(&text))?;
     }
-    let executable = std::env::current_exe()?;
-    let [outer, workspace] =
-        [OUTER, INNER].map(|name| directory.join(format!("{name}{EXE_SUFFIX}")));
-    for path in [&outer, &workspace]
-        .into_iter()
-        .filter(|path| !path.exists())
-    {
-        _ = fs::remove_file(path);
+    Ok(Wrappers {
+        outer: link(&directory, OUTER)?,
+        workspace: link(&directory, INNER)?,
+    })
+}
+
+/// Gives this program another name in `directory`.
+pub fn link(directory: &Path, name: &str) -> Result<PathBuf> {
+    let (executable, path) = (
+        std::env::current_exe()?,
+        directory.join(format!("{name}{EXE_SUFFIX}")),
+    );
+    let context = || format!("cannot write to {}", directory.display());
+    if !path.exists() {
+        _ = fs::remove_file(&path);
         #[cfg(unix)]
-        std::os::unix::fs::symlink(&executable, path).with_context(context)?;
+        std::os::unix::fs::symlink(&executable, &path).with_context(context)?;
         #[cfg(not(unix))]
-        fs::copy(&executable, path).with_context(context)?;
+        fs::copy(&executable, &path).with_context(context)?;
     }
-    Ok(Wrappers { outer, workspace })
+    Ok(path)
 }
 
 /// Does the wrapper's work if the program was started as one.
