@@ -18,10 +18,10 @@ const DATA: &str = "target/cover/data";
 /// A copy of the fixture.
 struct Shop(PathBuf);
 
-/// Measured once with counts and vectors, for the tests that only read.
+/// Measured once with everything on, for the tests that only read.
 static MEASURED: LazyLock<Shop> = LazyLock::new(|| {
     let shop = Shop::new("measured");
-    succeeded(shop.cover("--workspace --mode count --mcdc"));
+    succeeded(shop.cover("--workspace --mode count --mcdc --per-test"));
     shop
 });
 

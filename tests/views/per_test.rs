@@ -1,28 +1,8 @@
 use super::*;
 
-/// Each test run by itself, and credited as the runtime is told to.
-static CREDITED: LazyLock<Shop> = LazyLock::new(|| {
-    let shop = Shop::new("credited");
-    let tests = [
-        ("unit", "shop", "--lib", "tests::members_ship_free"),
-        ("unit", "shop", "--lib", "tests::prices"),
-        ("unit", "tax", "--lib", "rate_is_a_fifth"),
-        ("integration", "shop", "--test checkout", "small_orders_pay"),
-        ("integration", "shop", "--test checkout", "opens_at_nine"),
-        ("doc", "shop", "--doc", "parse"),
-    ];
-    for (kind, package, target, name) in tests {
-        let args = format!("cover --no-report -p {package} {target} {name}");
-        let mut command = shop.command(env!("CARGO_BIN_EXE_cargo-cover"), &args);
-        command.env("RUSTCOVERTEST", [kind, package, package, name].join("\t"));
-        succeeded(command.output().unwrap());
-    }
-    shop
-});
-
 fn tests_for(text: &str, flags: &str) -> Vec<String> {
-    let line = CREDITED.line("src/lib.rs", text);
-    let listed = succeeded(CREDITED.report(&format!("--tests-for src/lib.rs:{line} {flags}")));
+    let line = MEASURED.line("src/lib.rs", text);
+    let listed = succeeded(MEASURED.report(&format!("--tests-for src/lib.rs:{line} {flags}")));
     listed
         .lines()
         .map(|row| row.rsplit('\t').next().unwrap().to_owned())
@@ -45,30 +25,30 @@ fn the_query_names_the_tests_of_a_line() {
     assert!(tests_for("let fee", "").is_empty());
 
     failed(
-        CREDITED.report("--tests-for src/lib.rs:1"),
+        MEASURED.report("--tests-for src/lib.rs:1"),
         "is not measured code",
     );
     failed(
-        CREDITED.report("--tests-for lib.rs:2"),
+        MEASURED.report("--tests-for lib.rs:2"),
         "could be any of src/lib.rs, tax/src/lib.rs",
     );
     failed(
-        CREDITED.report("--tests-for elf.rs:2"),
+        MEASURED.report("--tests-for elf.rs:2"),
         "has no file elf.rs",
     );
     assert_has(
-        &succeeded(CREDITED.report("--tests-for shelf.rs:3:14")),
+        &succeeded(MEASURED.report("--tests-for shelf.rs:3:14")),
         "opens_at_nine",
     );
     assert_eq!(
-        CREDITED.report("--tests-for shelf.rs").status.code(),
+        MEASURED.report("--tests-for shelf.rs").status.code(),
         Some(2)
     );
 }
 
 #[test]
 fn json_gives_the_same_tests_for_every_line() {
-    let export = json(CREDITED.report("--json"));
+    let export = json(MEASURED.report("--json"));
     let record = file(&export, "src/lib.rs");
     let hit = items(&record["lines"])
         .iter()
@@ -92,7 +72,7 @@ fn json_gives_the_same_tests_for_every_line() {
         let query = format!("--tests-for src/lib.rs:{}", pair[0]);
         assert_eq!(
             tests.map(row).collect::<String>(),
-            succeeded(CREDITED.report(&query))
+            succeeded(MEASURED.report(&query))
         );
     }
 }
@@ -100,7 +80,7 @@ fn json_gives_the_same_tests_for_every_line() {
 #[test]
 fn reports_are_cut_by_kind_and_to_own_tests() {
     let called = |flags: &str| {
-        let export = json(CREDITED.report(&format!("--json {flags}")));
+        let export = json(MEASURED.report(&format!("--json {flags}")));
         let functions = items(&export["data"][0]["files"])
             .iter()
             .flat_map(|file| items(&file["functions"]));
@@ -124,5 +104,6 @@ fn reports_are_cut_by_kind_and_to_own_tests() {
         called("--test-kind doc,integration"),
         "parse ships_free is_open label"
     );
-    failed(CREDITED.report("--tests-of shop,taxes"), "--tests-of taxes");
+    failed(MEASURED.report("--tests-of shop,taxes"), "--tests-of taxes");
+    assert_eq!(MEASURED.cover("--own-tests").status.code(), Some(2));
 }

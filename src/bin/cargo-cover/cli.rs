@@ -293,6 +293,14 @@ impl Command {
             Self::Run(args) if args.per_test => {
                 Err("--per-test needs tests; leave out `run`".to_owned())
             }
+            Self::Test(args) | Self::Nextest(args) | Self::Run(args)
+                if args.report.needs_per_test() && !args.per_test =>
+            {
+                Err(
+                    "--tests-for, --test-kind, --tests-of and --own-tests need --per-test"
+                        .to_owned(),
+                )
+            }
             Self::Test(MeasureArgs { per_test: true, .. }) | Self::Affected(_) => {
                 per_test::check_harness_args(cargo)
             }
