@@ -2,6 +2,7 @@
 """Seeds one-line faults in a real crate, and checks that `affected` selects every failing test."""
 
 import argparse
+import os
 import random
 import re
 import statistics
@@ -44,8 +45,9 @@ def faults(root: Path) -> Iterator[Fault]:
 
 
 def failing_tests(root: Path, arguments: list[str]) -> set[Test] | None:
-    """What fails under plain nextest, which survives crashes; None if the crate does not build."""
-    output = run(["cargo", "nextest", "run", "--no-fail-fast", "--color=never", *arguments], root, False)
+    """What fails in a full run, which shares the build; None if the crate does not build."""
+    command = "cargo cover nextest --no-report --no-fail-fast --color=never".split()
+    output = run(command + arguments, root, check=False)
     if "Summary [" not in output:
         return None
     summary = output.split("Summary [")[1]
@@ -80,6 +82,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     use_this_checkout()
+    os.environ["CARGO_PROFILE_DEV_DEBUG"] = "0"
     crate = next(crate for crate in CORPUS if crate.name == options.crate)
     shares: list[float] = []
     caught = missed = 0

@@ -26,6 +26,7 @@ pub fn in_all() {}
 
 const CHILDREN: &str = r#"use std::process::Command;
 #[test] fn child() { assert!(Command::new(env!("CARGO_BIN_EXE_app")).status().unwrap().success()) }
+#[test] fn cleared() { assert!(Command::new(env!("CARGO_BIN_EXE_app")).env_clear().status().unwrap().success()) }
 "#;
 
 const CUSTOM: &str = r#"fn main() { if !std::env::args().any(|it| it == "--list") { app::in_custom(); println!("custom") } }"#;
@@ -62,9 +63,14 @@ fn lcov(project: &Project, arguments: &str) -> String {
 
 fn assert_binaries_are_credited(project: &Project) {
     assert_eq!(tests_for(project, 12), "app app unit thread\n");
+    let cleared = if cfg!(target_os = "linux") {
+        "app app::children integration cleared\n"
+    } else {
+        ""
+    };
     assert_eq!(
         tests_for(project, 13),
-        "app app::children integration child\n"
+        format!("app app::children integration child\n{cleared}")
     );
     assert_eq!(
         tests_for(project, 15),

@@ -73,11 +73,18 @@ impl Facts {
 
 /// The test that this process is part of, as [`args::TEST`] has it.
 fn test() -> Path {
-    let given = sys::variable(c"RUSTCOVERTEST");
+    let variable = |name| {
+        #[cfg(target_os = "linux")]
+        if sys::variable(c"RUSTCOVERDIR").as_bytes().is_empty() && sys::variable(name).as_bytes().is_empty() {
+            return sys::variable_of_ancestor(name);
+        }
+        sys::variable(name)
+    };
+    let given = variable(c"RUSTCOVERTEST");
     if given.as_bytes() != b"nextest" {
         return given;
     }
-    let (binary, name) = (sys::variable(c"NEXTEST_BINARY_ID"), sys::variable(c"NEXTEST_TEST_NAME"));
+    let (binary, name) = (variable(c"NEXTEST_BINARY_ID"), variable(c"NEXTEST_TEST_NAME"));
     // It is `package` for a library, `package::name` for a test, else `package::kind/name`.
     let id = binary.as_bytes();
     let (package, target) = id.split_at(id.iter().position(|&byte| byte == b':').unwrap_or(id.len()));

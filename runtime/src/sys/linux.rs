@@ -53,6 +53,7 @@ unsafe extern "C" {
     safe fn fallocate(file: c_int, mode: c_int, offset: Offset, length: Offset) -> c_int;
     fn fstatfs(file: c_int, info: &mut [c_ulong; 32]) -> c_int;
     safe fn getauxval(key: c_ulong) -> c_ulong;
+    fn read(file: c_int, bytes: *mut u8, size: usize) -> isize;
     fn syscall(number: c_long, ...) -> c_long;
 }
 
@@ -126,3 +127,34 @@ pub(super) fn fill_random(bytes: &mut [u8; 16]) -> bool {
 
 /// Each crate has a `.fini_array` entry instead, which runs later than `atexit` handlers do.
 pub fn on_exit(_: extern "C" fn()) {}
+
+/// A variable of the nearest ancestor that has `RUSTCOVERDIR`, for a child of a test that cleared
+/// the environment. Nothing else of theirs is kept.
+pub fn variable_of_ancestor(name: &CStr) -> Path {
+    let mut process = Path::of(b"self");
+    for _ in 0..16 {
+        process = entry(&process, "status", b'\n', b"PPid:", b'\t');
+        if !entry(&process, "environ", 0, b"RUSTCOVERDIR", b'=').as_bytes().is_empty() {
+            return entry(&process, "environ", 0, name.to_bytes(), b'=');
+        }
+    }
+    Path::new()
+}
+
+/// The value after `key` and `sign` in a process's file, whose entries each have an `end`.
+fn entry(process: &Path, file: &str, end: u8, key: &[u8], sign: u8) -> Path {
+    let (mut value, mut chunk, mut matched) = (Path::new(), [0; 1024], Some(0));
+    let Some(file) = File::open_to_read(Path::of(b"/proc/").add(process.as_bytes()).add("/").add(file)) else { return value };
+    // SAFETY: the pointer and length are the array's.
+    while let length @ 1.. = unsafe { read(file.0, chunk.as_mut_ptr(), chunk.len()) } {
+        for &byte in chunk.iter().take(length as usize) {
+            match matched {
+                Some(count) if count > key.len() && byte == end => return value,
+                Some(count) if count > key.len() => _ = value.add([byte]),
+                _ if byte == end => matched = Some(0),
+                _ => matched = matched.filter(|&count| byte == *key.get(count).unwrap_or(&sign)).map(|count| count + 1),
+            }
+        }
+    }
+    value
+}

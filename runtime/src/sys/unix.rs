@@ -69,16 +69,21 @@ pub struct File(pub(super) c_int);
 
 impl File {
     pub fn create(path: &Path) -> Option<Self> {
-        Self::open_with(path, O_CREAT | O_EXCL)
+        Self::open_with(path, O_RDWR | O_CREAT | O_EXCL)
     }
 
     pub fn open(path: &Path) -> Option<Self> {
+        Self::open_with(path, O_RDWR)
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(super) fn open_to_read(path: &Path) -> Option<Self> {
         Self::open_with(path, 0)
     }
 
     fn open_with(path: &Path, flags: c_int) -> Option<Self> {
         // SAFETY: the path ends in a NUL.
-        let file = unsafe { open(path.terminated()?.as_ptr(), O_RDWR | O_CLOEXEC | flags, 0o666) };
+        let file = unsafe { open(path.terminated()?.as_ptr(), O_CLOEXEC | flags, 0o666) };
         (file >= 0).then(|| Self(file))
     }
 
