@@ -15,7 +15,8 @@ COVER_TEST_TOOLCHAIN="$tools/rust-1.96" cargo test --test cover -- --ignored was
 
 export PATH="$tools/rust-1.96/bin:$PATH" CARGO_TARGET_DIR=target/other-systems
 for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do
-    # zstd's build script would need that system's C compiler; DOCS_RS makes `cc` build nothing.
-    RUSTFLAGS=-Dwarnings cargo check --quiet --locked --workspace --target "$target"
+    # The override skips zstd's build script, which needs that system's C compiler.
+    RUSTFLAGS=-Dwarnings cargo check --quiet --locked --workspace --target "$target" \
+        --config "target.$target.zstd.rustc-link-lib=[]"
 done
 RUSTFLAGS=-Dwarnings cargo check --quiet --locked -p cover-runtime --target wasm32-unknown-unknown
