@@ -7,9 +7,12 @@ get `--tests`, since cargo-llvm-cov runs no doctests.
 
 import argparse
 import os
+import random
 import re
 import shutil
 import statistics
+import struct
+import subprocess
 import sys
 import tempfile
 import time
@@ -146,8 +149,58 @@ def warm(results: Results, crate: Crate, root: Path) -> None:
         source.write_text(original)
 
 
-def fleet(results: Results, data: Path, go_covdata: str) -> None:
-    """Go's own tool and ours, on a directory of Go data."""
+def go_shapes(data: Path, scratch: Path) -> dict[str, list[str]]:
+    """Arguments for `covdata` on other shapes of data, which are made from the fleet in `data`."""
+    one, tiny, programs, raw, half = (scratch / name for name in ("one", "tiny", "programs", "raw", "half"))
+    meta, runs = next(data.glob("covmeta.*")), sorted(data.glob("covcounters.*"))
+    small_meta = next((REPOSITORY / "testdata/go/count/b").glob("covmeta.*"))
+    small_run = next(small_meta.parent.glob("covcounters.*")).read_bytes()
+    for directory, source in ((one, meta), (tiny, small_meta), (raw, meta), (half, meta), (programs, None)):
+        directory.mkdir()
+        if source:
+            shutil.copy(source, directory)
+    shutil.copy(runs[0], one)
+    for index in range(100_000):
+        (tiny / f"covcounters{small_meta.suffix}.{index + 1}.1").write_bytes(small_run)
+    for index, source in enumerate(runs[:1000]):
+        shutil.copy(source, half / f"covcounters{meta.suffix}.{index + 1}.2")
+    as_raw = [raw_flavour(source.read_bytes()) for source in runs[:20]]
+    for index in range(1000):
+        (raw / f"covcounters{meta.suffix}.{index + 1}.3").write_bytes(as_raw[index % 20])
+    # Programs differ by leaving out some packages.
+    packages = run(["covdata", "pkglist", f"-i={one}"], scratch).split()
+    for index in range(500):
+        chosen = random.Random(index).sample(packages, len(packages) // 5)
+        output = scratch / "program"
+        run(["covdata", "merge", f"-i={one}", f"-pkg={','.join(chosen)}", f"-o={output}"], scratch)
+        run([os.environ["GO_COVDATA"], "merge", f"-i={output}", f"-o={programs}"], scratch)
+        shutil.rmtree(output)
+    merged = f"-o={scratch}/merged"
+    return {
+        "merge, one file": ["merge", f"-i={one}", merged],
+        "merge, 100,000 tiny files": ["merge", f"-i={tiny}", merged],
+        "merge, 500 programs": ["merge", f"-i={programs}", merged],
+        "merge -pcombine, 500 programs": ["merge", "-pcombine", f"-i={programs}", merged],
+        "merge, 1,000 raw files": ["merge", f"-i={raw}", merged],
+        "subtract": ["subtract", f"-i={data},{half}", merged],
+        "intersect": ["intersect", f"-i={data},{half}", merged],
+    }
+
+
+def raw_flavour(file: bytes) -> bytes:
+    """A counter file of one segment, with 4 bytes for each value instead of a varint."""
+    start = 48 + sum(struct.unpack_from("<II", file, 40))
+    values, value, shift = [], 0, 0
+    for byte in file[start:-16]:
+        value, shift = value | (byte & 127) << shift, shift + 7
+        if byte < 128:
+            values.append(value)
+            value, shift = 0, 0
+    return file[:24] + b"\1" + file[25:start] + struct.pack(f"<{len(values)}I", *values) + file[-16:]
+
+
+def fleet(results: Results, data: Path) -> None:
+    """Go's own tool and ours, on a directory of Go data from one program."""
     with tempfile.TemporaryDirectory() as scratch:
         merged = Path(scratch, "merged")
 
@@ -155,10 +208,37 @@ def fleet(results: Results, data: Path, go_covdata: str) -> None:
             remover(merged)()
             merged.mkdir()
 
-        for name, output in (("merge", [f"-o={merged}"]), ("percent", []), ("textfmt", [f"-o={scratch}/text"])):
-            programs = {OURS: "covdata", "Go": go_covdata}
-            timers = {k: timer([v, name, f"-i={data}", *output], data, empty_output) for k, v in programs.items()}
+        works = {
+            "merge": ["merge", f"-i={data}", f"-o={merged}"],
+            "percent": ["percent", f"-i={data}"],
+            "textfmt": ["textfmt", f"-i={data}", f"-o={scratch}/text"],
+            **go_shapes(data, Path(scratch)),
+        }
+        for name, arguments in works.items():
+            programs = {OURS: "covdata", "Go": os.environ["GO_COVDATA"]}
+            timers = {k: timer([v, *arguments], data, empty_output) for k, v in programs.items()}
             results.race(f"covdata {name}", data.name, timers)
+
+
+def service(results: Results, directory: Path) -> None:
+    """Seconds for a million requests to `testdata/service` on loopback."""
+    root = Path(shutil.copytree(REPOSITORY / "testdata/service", directory / "service", dirs_exist_ok=True))
+    run(["cargo", "build", "--release"], root)
+    run(["cargo", "cover", "build", "--release"], root)
+    run(["cargo", "rustc", "--release", "--target-dir=target/llvm", "--", "-Cinstrument-coverage"], root)
+
+    def loaded(binary: str) -> Timer:
+        def timed() -> float:
+            with subprocess.Popen([root / binary], stdout=subprocess.PIPE, text=True) as server:
+                url = f"http://127.0.0.1:{int(next(server.stdout or iter([])))}/price?item=green-tea-500&count=3"
+                report = run(["wrk", "-t1", "-c8", "-d2s", url], root)
+                server.kill()
+            return 1e6 / float(re.findall(r"Requests/sec:\s+(\S+)", report)[0])
+
+        return timed
+
+    places = {PLAIN: "target", OURS: "target/cover", PEER: "target/llvm"}
+    results.race("A service under load", "service", {k: loaded(f"{v}/release/service") for k, v in places.items()})
 
 
 def main() -> int:
@@ -166,11 +246,10 @@ def main() -> int:
     parts = {"cpu": cpu, "cold": cold, "warm": warm}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="where to unpack, outside this repository")
-    parser.add_argument("--part", action="append", choices=[*parts, "fleet"])
+    parser.add_argument("--part", action="append", choices=[*parts, "service", "fleet"])
     parser.add_argument("--crate", action="append", help="only this crate of the corpus")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--fleet", type=Path, help="a directory of Go coverage data")
-    parser.add_argument("--go-covdata", help="from `go build -o go-covdata cmd/covdata`")
+    parser.add_argument("--fleet", type=Path, help="Go coverage data; set GO_COVDATA to a built cmd/covdata")
     options = parser.parse_args()
     use_this_checkout()
     results = Results(options.rounds)
@@ -181,8 +260,10 @@ def main() -> int:
                 has_work = (WORKLOADS / f"{crate.name}.rs").exists() if part is cpu else crate.name in BUILD_CRATES
                 if has_work and crate.name in (options.crate or [crate.name]):
                     part(results, crate, crate.unpack(options.directory.resolve()))
-    if options.fleet and options.go_covdata:
-        fleet(results, options.fleet.resolve(), options.go_covdata)
+        if "service" in (options.part or ["service"]):
+            service(results, options.directory.resolve())
+    if options.fleet:
+        fleet(results, options.fleet.resolve())
     results.summarise()
     return 0
 

@@ -22,8 +22,8 @@ pub(crate) fn live_name(meta_hash: &Hash, run: &Hash) -> Text<100> {
 }
 
 pub(crate) fn meta_name(meta_hash: &Hash) -> Text<100> {
-    let mut name = Text::new();
-    name.add(meta::PREFIX).add_hex(meta_hash);
+    let mut name = Text::of(meta::PREFIX.as_bytes());
+    name.add_hex(meta_hash);
     name
 }
 
