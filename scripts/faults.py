@@ -46,7 +46,7 @@ def faults(root: Path) -> Iterator[Fault]:
 
 def failing_tests(root: Path, arguments: list[str]) -> set[Test] | None:
     """What fails in a full run, which shares the build; None if the crate does not build."""
-    command = "cargo cover nextest --no-report --no-fail-fast --color=never".split()
+    command = "cargo cover nextest --no-report --color=never".split()
     output = run(command + arguments, root, check=False)
     if "Summary [" not in output:
         return None
@@ -65,8 +65,8 @@ def selected_tests(root: Path, arguments: list[str]) -> tuple[set[Test], int]:
 def record(root: Path, arguments: list[str]) -> None:
     """Commits the crate, with a time limit for tests that a fault makes endless, and runs it."""
     (root / ".config").mkdir(exist_ok=True)
-    limit = '[profile.default]\nslow-timeout = { period = "5s", terminate-after = 1 }\n'
-    (root / ".config/nextest.toml").write_text(limit)
+    limit = 'slow-timeout = { period = "5s", terminate-after = 1 }'
+    (root / ".config/nextest.toml").write_text(f"[profile.default]\nfail-fast = false\n{limit}\n")
     (root / ".gitignore").write_text("target\n")
     author = "-c user.name=faults -c user.email=faults@example.com"
     for command in ("init -q", "add -A", f"{author} commit -q --allow-empty -m base"):
@@ -106,6 +106,8 @@ def main() -> int:
                 for binary, name in sorted(failing - selected):
                     print(f"  NOT SELECTED: {binary} {name}")
             fault.path.write_text(original)
+    if not shares:
+        sys.exit("no fault built")
     print(f"{len(shares)} faults, {caught} of which fail a test; {missed} failing tests not selected")
     print(
         f"selected: median {statistics.median(shares):.0%}, mean {statistics.mean(shares):.0%}, "

@@ -174,7 +174,7 @@ fn the_users_runner_runs_each_test() {
 #[test]
 #[ignore = "needs cargo-nextest"]
 fn totals_and_names_are_those_of_nextest() {
-    let (project, targets) = (project("2021"), "--lib --test children");
+    let (project, targets) = (project("2021"), "--lib --test children --no-fail-fast");
     let plain = lcov(&project, &format!("nextest {targets}"));
     for runner in ["nextest", "test"] {
         assert_eq!(

@@ -36,6 +36,25 @@ const WITH_VALUE: &[(&str, &str)] = &[
     ("--workspace-remap", ""),
 ];
 
+/// What nextest refuses, or warns of, when it is only to build or to list.
+pub const NEXTEST_RUN_ONLY: &[&str] = &[
+    "--no-fail-fast",
+    "--nff",
+    "--fail-fast",
+    "--ff",
+    "--max-fail",
+    "--no-capture",
+    "--nocapture",
+    "--jobs",
+    "--test-threads",
+    "--retries",
+    "--no-tests",
+    "--status-level",
+    "--final-status-level",
+    "--failure-output",
+    "--success-output",
+];
+
 /// Flags that scripts give to every command alike, and that mean nothing where nothing is built.
 const HARMLESS: &[&str] = &[
     "--workspace",

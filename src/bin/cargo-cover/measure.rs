@@ -2,7 +2,7 @@
 
 use crate::affected::Request;
 use crate::build::{Build, Purpose, Unit};
-use crate::cargo_args::CargoArgs;
+use crate::cargo_args::{CargoArgs, NEXTEST_RUN_ONLY};
 use crate::cli::{BuildArgs, MeasureArgs, ReportAgainArgs};
 use crate::data::{self, DataDirs};
 use crate::per_test::Session;
@@ -60,11 +60,9 @@ impl Runner {
                     .args(cargo.without(&ours))
                     .args(["--no-run", "--message-format", JSON])
             }
-            Self::Nextest => command.args(cargo.without(&ours)).args([
-                "--no-run",
-                "--cargo-message-format",
-                "json",
-            ]),
+            Self::Nextest => command
+                .args(cargo.without(&[&ours, NEXTEST_RUN_ONLY].concat()))
+                .args(["--no-run", "--cargo-message-format", "json"]),
             Self::Run => {
                 let cargo = cargo.before_program_arguments();
                 let default = build

@@ -1,7 +1,7 @@
 //! Asks Cargo or nextest which tests a full run would run.
 
 use crate::build::{Build, Unit};
-use crate::cargo_args::CargoArgs;
+use crate::cargo_args::{CargoArgs, NEXTEST_RUN_ONLY};
 use crate::measure::Runner;
 use crate::per_test::{Plan, Task};
 use crate::workspace::CargoFailed;
@@ -10,26 +10,6 @@ use covdata::Test;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::{Command, Stdio};
-
-/// What `nextest list` is not given. A partition is of the selected tests, and not of all.
-const ONLY_FOR_RUNNING: &[&str] = &[
-    "--target-dir",
-    "--message-format",
-    "--cargo-message-format",
-    "--partition",
-    "--no-fail-fast",
-    "--fail-fast",
-    "--no-capture",
-    "--jobs",
-    "--test-threads",
-    "--retries",
-    "--max-fail",
-    "--no-tests",
-    "--status-level",
-    "--final-status-level",
-    "--failure-output",
-    "--success-output",
-];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -60,9 +40,17 @@ pub fn list(
         )?;
         return plan.noted();
     }
+    // A partition is of the selected tests, and not of all.
+    let ours = [
+        "--target-dir",
+        "--message-format",
+        "--cargo-message-format",
+        "--partition",
+    ];
+    let left_out = [&ours, NEXTEST_RUN_ONLY].concat();
     let mut command = build.cargo(&["nextest", "list"]);
     command
-        .args(cargo.without(ONLY_FOR_RUNNING))
+        .args(cargo.without(&left_out))
         .args(["--message-format", "json"])
         .args(&cargo.trailing);
     let listing: Listing = serde_json::from_slice(&output(&mut command, build)?)
