@@ -6,6 +6,7 @@ use crate::program::Program;
 use crate::scan::Request;
 use crate::sum::{Grouping, Share, Sum};
 use crate::{Error, Function, ReadOptions, Test, write_atomically};
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -54,8 +55,8 @@ pub fn carry_tests(
         .sums
     {
         for build in &sum.program.builds {
-            if !moves.contains_key(&build.blob.key) {
-                moves.insert(build.blob.key, Move::of(&build.blob, &later)?);
+            if let Entry::Vacant(entry) = moves.entry(build.blob.key) {
+                entry.insert(Move::of(&build.blob, &later)?);
             }
         }
         let moves: Vec<_> = sum

@@ -177,6 +177,9 @@ fn each_kind_of_change_selects_what_it_can_reach() {
 fn data_of_another_revision_or_build_selects_more() {
     let project = workspace();
     project.cover("--per-test --lib").expect(0);
+    project
+        .cover("affected --since HEAD --fail-under-lines 99")
+        .expect(2);
     edit(&project, "base/src/lib.rs", "n * 3", "3 * n");
     commit(&project);
     assert_eq!(affected(&project, "--lib").0, "tests::triples");

@@ -26,6 +26,7 @@ use crate::per_test::WHOLE_BINARY;
 use crate::workspace::Workspace;
 use anyhow::Result;
 use cargo_cover::report::{ReportArgs, write_to};
+use clap::Args;
 use covdata::{Test, TestKind};
 use cover_report::git;
 use record::Recorded;
@@ -33,6 +34,7 @@ use selection::Selection;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 pub const EXAMPLES: &str = "\
 Any other argument goes to Cargo, or to nextest if that recorded the data.
@@ -43,7 +45,8 @@ Examples:
   cargo cover affected --since main --run --fail-under-lines 80
   cargo nextest run -E \"$(cargo cover affected --since main --format nextest)\"";
 
-#[derive(clap::Args)]
+#[derive(Args)]
+#[command(mut_args(needs_run))]
 pub struct AffectedArgs {
     /// Compare the working tree with its merge base with this revision
     #[arg(long, value_name = "REV")]
@@ -64,6 +67,20 @@ pub struct AffectedArgs {
     pub build: BuildArgs,
     #[command(flatten)]
     pub report: ReportArgs,
+}
+
+/// A gate must not seem to pass when there was no report for it to judge.
+fn needs_run(flag: clap::Arg) -> clap::Arg {
+    static REPORT: LazyLock<clap::Command> =
+        LazyLock::new(|| ReportArgs::augment_args(clap::Command::new("report")));
+    let is_of_report = REPORT
+        .get_arguments()
+        .any(|own| own.get_id() == flag.get_id());
+    if is_of_report {
+        flag.requires("run")
+    } else {
+        flag
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -86,7 +86,7 @@ impl Setup {
         };
         for artifact in units.iter().map(|unit| &unit.artifact) {
             let profile = &artifact.profile;
-            let digest = short_digest(&format!(
+            let digest = short_digest(format!(
                 "{:?}",
                 (
                     &artifact.features,

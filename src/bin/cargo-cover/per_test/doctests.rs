@@ -77,7 +77,7 @@ pub fn run_as_rustdoc(called_as: &Path, arguments: &[OsString]) -> Result<ExitCo
         .iter()
         .skip_while(|word| **word != "--target")
         .nth(1)
-        .map(|triple| Path::new(triple));
+        .map(Path::new);
     let output = plan.directory.join("doctests.txt");
     let rustdoc = |words: &[&[String]]| {
         let mut command = Command::new(&plan.rustdoc);
