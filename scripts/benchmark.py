@@ -48,9 +48,16 @@ class Results:
         self.medians[work][subject] = medians
         print(f"{work}, {subject}:", ", ".join(f"{k} {v:.3f}" for k, v in medians.items()), flush=True)
 
+    def divide(self, work: str, subject: str, ours: dict[str, str]) -> None:
+        """Makes a piece of work of each of several ways in which we took part in one race."""
+        medians = self.medians[work].pop(subject)
+        others = {name: median for name, median in medians.items() if name not in ours}
+        for name, own_work in ours.items():
+            self.medians[own_work][subject] = {**others, OURS: medians[name]}
+
     def summarise(self) -> None:
         """Prints geometric means, each with the crate that is worst for us."""
-        for work, subjects in self.medians.items():
+        for work, subjects in filter(lambda item: item[1], self.medians.items()):
             cells = []
             for other in [name for name in next(iter(subjects.values())) if name != OURS]:
                 gains = {name: times[other] / times[OURS] for name, times in subjects.items()}
@@ -81,30 +88,29 @@ def remover(directory: Path) -> Callable[[], None]:
 
 def cpu(results: Results, crate: Crate, root: Path) -> None:
     """The run time of tests that keep the crate's code busy."""
-    test = root / "tests/workload.rs"
-    test.parent.mkdir(exist_ok=True)
-    manifest = (root / "Cargo.toml").read_text()
-    test.write_text((WORKLOADS / f"{crate.name}.rs").read_text() + (WORKLOADS / "driver.rs").read_text())
-    (root / "Cargo.toml").write_text(manifest + '\n[[test]]\nname = "workload"\n')
+    # A copy with no other tests, and so without their dependencies.
+    root = Path(shutil.copytree(root, root.parent / "cpu" / crate.name, ignore=lambda *_: ["target"], dirs_exist_ok=True))
+    sections = re.split(r"(?m)^(?=\[)", (root / "Cargo.toml").read_text())
+    kept = [text for text in sections if not re.match(r"\[(profile|\[(test|bench|example|bin)|.*dev-dep)", text)]
+    (root / "Cargo.toml").write_text("".join(kept) + '\n[[test]]\nname = "workload"\n')
+    (root / "tests").mkdir(exist_ok=True)
+    workload = (WORKLOADS / f"{crate.name}.rs").read_text() + (WORKLOADS / "driver.rs").read_text()
+    (root / "tests/workload.rs").write_text(workload)
 
     def binary(command: list[str], profile: list[str]) -> str:
         output = run([*command, *profile, "--test", "workload", "--", "--list"], root)
         return str(root / re.findall(r"Running tests/workload.rs \((.*)\)", output)[0])
 
-    try:
-        for name, profile in (("release", ["--release"]), ("dev", [])):
-            others = {
-                PLAIN: binary(COMMANDS[PLAIN], profile),
-                PEER: binary([*COMMANDS[PEER], "test", "--no-report"], profile),
-            }
-            for mode in ("set", "count"):
-                binaries = {**others, OURS: binary([*COMMANDS[OURS], "--no-report", "--mode", mode], profile)}
-                for threads in (1, 2):
-                    timers = {k: timer([v, f"--test-threads={threads}"], root) for k, v in binaries.items()}
-                    results.race(f"CPU-bound, {name}, {mode}, threads: {threads}", crate.name, timers)
-    finally:
-        test.unlink()
-        (root / "Cargo.toml").write_text(manifest)
+    for name, profile, modes in (("release", ["--release"], ["set", "count"]), ("dev", [], ["set"])):
+        binaries = {
+            PLAIN: binary(COMMANDS[PLAIN], profile),
+            PEER: binary([*COMMANDS[PEER], "test", "--no-report"], profile),
+            **{mode: binary([*COMMANDS[OURS], "--no-report", "--mode", mode], profile) for mode in modes},
+        }
+        for threads in (1, 2):
+            work = f"CPU-bound, {name}, threads: {threads}"
+            results.race(work, crate.name, {k: timer([v, f"--test-threads={threads}"], root) for k, v in binaries.items()})
+            results.divide(work, crate.name, {mode: f"{work}, {mode} mode" for mode in modes})
 
 
 def cold(results: Results, crate: Crate, root: Path) -> None:
@@ -115,10 +121,9 @@ def cold(results: Results, crate: Crate, root: Path) -> None:
         # The peer takes nothing from the plain build, so its first run is one from nothing.
         first = timer(ours, root, remover(root / "target/cover"))
         run([*COMMANDS[PLAIN], *crate.arguments()], root)
-        timers = {OURS: first, PEER: timer(peer, root, remover(root / "target/llvm-cov-target")), "empty": empty}
-        results.race("First run after cargo test", crate.name, timers)
-    medians = results.medians["First run after cargo test"][crate.name]
-    results.medians["From an empty target directory"][crate.name] = {OURS: medians.pop("empty"), PEER: medians[PEER]}
+        timers = {"first": first, PEER: timer(peer, root, remover(root / "target/llvm-cov-target")), "empty": empty}
+        results.race("cold", crate.name, timers)
+    results.divide("cold", crate.name, {"first": "First run after cargo test", "empty": "From an empty target directory"})
 
 
 def warm(results: Results, crate: Crate, root: Path) -> None:

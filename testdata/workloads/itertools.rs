@@ -5,4 +5,4 @@ fn work(round: usize) -> usize {
     let chosen = (0..11).combinations(4).filter(|set| set.iter().sum::<usize>() % 3 == round % 3).count();
     merged + chosen + (0..40).cartesian_product(0..40).map(|(a, b)| a * b % 17).sorted().chunk_by(|&n| n / 2).into_iter().count()
 }
-const ROUNDS: usize = 6000;
+const ROUNDS: usize = 3000;

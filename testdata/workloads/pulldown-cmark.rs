@@ -7,4 +7,4 @@ fn work(round: usize) -> usize {
     pulldown_cmark::html::push_html(&mut html, pulldown_cmark::Parser::new_ext(&text, pulldown_cmark::Options::all()));
     html.len()
 }
-const ROUNDS: usize = 2000;
+const ROUNDS: usize = 1000;

@@ -8,4 +8,4 @@ fn work(round: usize) -> usize {
     let pattern = format!("{}|x{{{}}}", patterns[round % 4].split('#').next().unwrap(), round % 50);
     regex_syntax::parse(&pattern).unwrap().to_string().len()
 }
-const ROUNDS: usize = 12000;
+const ROUNDS: usize = 6000;

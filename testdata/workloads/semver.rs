@@ -6,4 +6,4 @@ fn work(round: usize) -> usize {
     versions.sort();
     versions.iter().filter(|version| requirement.matches(version)).count() + versions[0].to_string().len()
 }
-const ROUNDS: usize = 2000;
+const ROUNDS: usize = 1000;

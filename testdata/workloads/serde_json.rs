@@ -4,4 +4,4 @@ fn work(round: usize) -> usize {
     let value: serde_json::Value = serde_json::from_str(&text).unwrap();
     serde_json::to_string_pretty(&value).unwrap().len()
 }
-const ROUNDS: usize = 2500;
+const ROUNDS: usize = 1250;
