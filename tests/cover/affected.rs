@@ -216,6 +216,9 @@ fn a_function_that_a_build_script_runs_selects_all_of_that_package() {
 
 fn assert_run_equals_a_full_one(runner: &str) -> Project {
     let project = workspace();
+    // It merges doctests into one binary.
+    edit(&project, "base/Cargo.toml", "2021", "2024");
+    commit(&project);
     project
         .cover(&format!("{runner} --per-test --mode count"))
         .expect(0);

@@ -5,7 +5,7 @@
 
 use super::harness_args::{HarnessArgs, listed};
 use super::progress::Progress;
-use super::{Plan, Task, WHOLE_BINARY, cannot_run, credit, run};
+use super::{Plan, TEST_VARIABLE, Task, WHOLE_BINARY, cannot_run, credit, run};
 use anyhow::{Context, Result};
 use covdata::{Test, TestKind};
 use std::collections::BTreeSet;
@@ -209,6 +209,8 @@ pub(super) fn run_if_doctest(
             .is_none_or(|extension| extension != "wasm")
     {
         command.env(MERGED, binary).env(MERGED_RUNNER, called_as);
+        // The harness itself is no test.
+        command.env_remove(TEST_VARIABLE);
     } else {
         let printed = fs::read(output).unwrap_or_default();
         let last = printed
