@@ -197,12 +197,9 @@ impl Entries {
             });
             let parsed = Name::parse(&name);
             match (kind, parsed) {
-                (Ok(kind), _) if kind.is_dir() => {
-                    // Only root can read `lost+found`, which is at the top of many a volume.
-                    if !name.starts_with(STAGING_PREFIX) && name != "lost+found" {
-                        self.directories.insert(entry.path());
-                    }
-                }
+                // Only root can read `lost+found`, which is at the top of many a volume.
+                _ if name.starts_with(STAGING_PREFIX) || name == "lost+found" => {}
+                (Ok(kind), _) if kind.is_dir() => drop(self.directories.insert(entry.path())),
                 // If its type is unknown it has just vanished, which reading it will deal with.
                 (Err(_), Some(parsed)) => self.files.push(parsed),
                 (Ok(kind), Some(parsed)) if kind.is_file() => self.files.push(parsed),

@@ -42,7 +42,7 @@ pub(super) fn compile(
     stderr: &mut (dyn Write + Send),
 ) -> Result<ExitStatus, Error> {
     let flavor = &settings.flavor;
-    let identity = short_digest(&format!(
+    let identity = short_digest(format!(
         "{:?}{:?}",
         invocation.out_dir,
         invocation.codegen("metadata")

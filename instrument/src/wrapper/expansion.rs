@@ -54,7 +54,7 @@ impl Questions {
             .flat_map(|file| &file.plan.macro_digests)
             .collect();
         let (shared, names) = (
-            short_digest(&format!("{circumstances}{macros:?}")),
+            short_digest(format!("{circumstances}{macros:?}")),
             sources.stable_names(),
         );
         let questions = asked.map(|(id, candidate, site)| {
@@ -65,7 +65,7 @@ impl Questions {
                 .map(|detail| (detail.hash, detail.kind))
                 .unwrap_or_default();
             let place = format!("{shared}{}{:?}", names[&id], site.frame);
-            let exact_key = short_digest(&format!("{place}{hash:?}"));
+            let exact_key = short_digest(format!("{place}{hash:?}"));
             let lasting_key = if kind == FunctionKind::Function {
                 short_digest(&place)
             } else {

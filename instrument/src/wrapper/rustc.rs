@@ -81,6 +81,9 @@ pub(super) enum Reaction {
     Stop,
 }
 
+/// Is told the kind and the line of each notice that a file is ready.
+type OnFile<'a> = dyn FnMut(&str, &[u8]) -> Result<Reaction, Error> + 'a;
+
 impl Rustc<'_> {
     pub fn shadow(&self) -> Shadow {
         Shadow::new(self.unit_dir.join("tree"))
@@ -163,13 +166,8 @@ impl Rustc<'_> {
         Ok(job)
     }
 
-    /// Runs a job. `on_file` is told the kind and the line of each notice that a file is ready.
-    pub fn run(
-        &self,
-        job: &Job,
-        bootstrap: bool,
-        on_file: &mut dyn FnMut(&str, &[u8]) -> Result<Reaction, Error>,
-    ) -> Result<Outcome, Error> {
+    /// Runs a job. With `bootstrap` it may use unstable options.
+    pub fn run(&self, job: &Job, bootstrap: bool, on_file: &mut OnFile) -> Result<Outcome, Error> {
         let program = Path::new(&job.program[0]);
         let mut command = Command::new(program);
         command

@@ -64,7 +64,7 @@ pub struct Flavor {
 impl Flavor {
     /// A short name for this flavour.
     pub fn key(&self) -> String {
-        short_digest(&format!("{self:?}"))
+        short_digest(format!("{self:?}"))
     }
 }
 

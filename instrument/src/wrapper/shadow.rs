@@ -126,7 +126,9 @@ fn fill(real: &Path, mirror: &Path, entries: &BTreeMap<OsString, Entry>) -> io::
 }
 
 #[cfg(unix)]
-use std::os::unix::fs::symlink as link;
+fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
 
 /// Symbolic links need a privilege here; junctions and hard links do not.
 #[cfg(windows)]

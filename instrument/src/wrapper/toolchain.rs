@@ -27,7 +27,7 @@ pub(super) struct Runtime {
 /// A directory for what `options` produce, and a lock that keeps parallel wrappers out of it.
 fn cache(settings: &Settings, options: &[String]) -> Result<(PathBuf, File), Error> {
     let flavor = &settings.flavor;
-    let key = short_digest(&format!("{}{}{options:?}", flavor.tool, flavor.compiler));
+    let key = short_digest(format!("{}{}{options:?}", flavor.tool, flavor.compiler));
     let directory = settings.build_dir.join("toolchain").join(key);
     fs::create_dir_all(&directory).at(&directory)?;
     let lock = File::create(directory.join("lock")).at(&directory)?;

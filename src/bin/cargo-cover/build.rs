@@ -107,7 +107,7 @@ impl Build {
             true => workspace.cover_dir.clone(),
             false => workspace.cover_dir.join(format!(
                 "with-{}",
-                short_digest(&format!("{}{:?}", flavor.key(), args.dep_coverage))
+                short_digest(format!("{}{:?}", flavor.key(), args.dep_coverage))
             )),
         };
         let names = measured
