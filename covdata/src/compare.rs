@@ -177,14 +177,10 @@ fn apply(
             .builds
             .iter()
             .any(|build| evidence.builds.contains_key(&*build.blob.path));
-        Ok((
-            if is_alone {
-                crate::Runs::of(sums).programs
-            } else {
-                BTreeSet::new()
-            },
-            changed,
-        ))
+        let mut names = crate::Runs::of(sums).programs;
+        // Go data that went through `-pkg` may have no `main` package to be named after.
+        names.extend(names.is_empty().then(|| program.file_name()));
+        Ok((if is_alone { names } else { BTreeSet::new() }, changed))
     };
     let by_program = first
         .sums

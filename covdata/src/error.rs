@@ -152,6 +152,13 @@ pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Decode
     }
 }
 
+/// Fails with [`DecodeError::Mismatch`] unless `matches`. A fuzzer would never get past this.
+pub(crate) fn require_match(matches: bool, what: &'static str) -> Result<(), DecodeError> {
+    (matches || cfg!(fuzzing))
+        .then_some(())
+        .ok_or(DecodeError::Mismatch(what))
+}
+
 /// Fails unless `version` is one that we can read.
 pub(crate) fn require_version(
     what: &'static str,

@@ -44,6 +44,8 @@ mod data;
 mod dump;
 mod error;
 mod facts;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod hits;
 mod identity;
 mod inspect;

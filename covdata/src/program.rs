@@ -4,7 +4,7 @@ use crate::blob::{Blob, Blobs};
 use crate::codec::cursor::Cursor;
 use crate::codec::hash::{GO_HASHES, md5};
 use crate::codec::{appender, blob::stored_hash};
-use crate::error::{require, require_version};
+use crate::error::{require, require_match, require_version};
 use crate::hits::Hits;
 use crate::{DecodeError, Error, Mode, limits};
 use cover_runtime::format::Hash;
@@ -174,9 +174,7 @@ impl Program {
         }
         let parsed = blobs.par_iter().map(|blob| seen.intern(blob, file));
         let parsed = parsed.collect::<Result<_, _>>()?;
-        if !is_meta_hash(hash, mode, granularity, &blobs) {
-            return Err(DecodeError::Mismatch("meta hash"));
-        }
+        require_match(is_meta_hash(hash, mode, granularity, &blobs), "meta hash")?;
         Ok(Self {
             hash: *hash,
             ..Self::new(mode, granularity, parsed)?

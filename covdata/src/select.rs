@@ -78,7 +78,7 @@ impl ReadOptions {
             self.test_kinds.len(),
             self.test_packages.len(),
         ];
-        lists != [0; 4] || self.since.or(self.until).is_some()
+        lists != [0; 4] || self.without_tests || self.since.or(self.until).is_some()
     }
 
     pub(crate) fn unmatched_patterns<'a>(

@@ -2,7 +2,7 @@
 
 use crate::codec::appender;
 use crate::codec::cursor::Cursor;
-use crate::error::{require, require_version};
+use crate::error::{require, require_match, require_version};
 use crate::{DecodeError, Error, write_atomically};
 use cover_runtime::format::Output;
 use std::path::Path;
@@ -69,9 +69,10 @@ impl Suite {
             "it does not start like a suite file",
         )?;
         require_version("header", cursor.u32()?, VERSION)?;
-        if crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
-            return Err(DecodeError::Mismatch("checksum"));
-        }
+        require_match(
+            crc32fast::hash(content) == u32::from_le_bytes(*checksum),
+            "checksum",
+        )?;
         let suite = Self {
             id: cursor.text()?,
             selection: cursor.text()?,

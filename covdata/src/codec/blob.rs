@@ -8,7 +8,7 @@ use super::cursor::{Cursor, text};
 use super::hash::{GO_HASHES, md5};
 use super::strings::{Strings, StringsBuilder};
 use super::{appender, extension};
-use crate::error::require;
+use crate::error::{require, require_match};
 use crate::{DecodeError, Function, Package, Position, Span, Unit};
 use byteorder::{ByteOrder, LittleEndian};
 use cover_runtime::format::meta::PackageHeader;
@@ -258,9 +258,7 @@ impl<'a> View<'a> {
             })?;
             GO_HASHES.iter().any(|digest| digest(&input) == hash)
         };
-        matches
-            .then_some(())
-            .ok_or(DecodeError::Mismatch("package hash"))
+        require_match(matches, "package hash")
     }
 
     pub fn builds(&self) -> Result<Vec<Package>, DecodeError> {

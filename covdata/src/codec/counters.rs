@@ -4,7 +4,7 @@ use super::appender;
 use super::cursor::Cursor;
 use super::records::Records;
 use super::strings::Strings;
-use crate::error::{require, require_version};
+use crate::error::{require, require_match, require_version};
 use crate::hits::Hits;
 use crate::program::Program;
 use crate::{DecodeError, limits};
@@ -138,9 +138,7 @@ fn verify_checksum(file: &[u8]) -> Result<(), DecodeError> {
         crc.update(part);
     }
     let matches = digits == format!("{:08x}", crc.finalize()).as_bytes();
-    matches
-        .then_some(())
-        .ok_or(DecodeError::Mismatch("checksum"))
+    require_match(matches, "checksum")
 }
 
 /// A counter file of one segment, with a record for each function that has any of `hits`.

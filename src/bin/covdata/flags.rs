@@ -7,7 +7,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// Go's flags of several letters, which it also takes after one dash.
-const LONG: [&str; 7] = [
+const LONG: [&str; 8] = [
+    "total",
     "pkg",
     "pcombine",
     "live",
