@@ -68,9 +68,11 @@ pub fn carry_tests(
         let Some(sum) = carry(sum, &moves, &rename)? else {
             continue;
         };
-        for (name, bytes) in [sum.program.encode(), sum.encode(&sum.total())] {
-            write_atomically(&dir.join(name), |file| file.write_all(&bytes))?;
-        }
+        write_atomically(&dir.join(sum.program.file_name()), |file| {
+            sum.program.write(file)
+        })?;
+        let (name, bytes) = sum.encode(&sum.total());
+        write_atomically(&dir.join(name), |file| file.write_all(&bytes))?;
     }
     Ok(())
 }

@@ -36,11 +36,16 @@ enum Content {
 }
 
 impl Content {
-    fn with_bytes<T>(&self, action: impl FnOnce(&[u8]) -> T) -> T {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Meta(program) => action(&program.encode().1),
-            Self::Bytes(bytes) => action(bytes),
+            Self::Meta(program) => program.write(out),
+            Self::Bytes(bytes) => out.write_all(bytes),
         }
+    }
+
+    fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).map(|()| bytes)
     }
 }
 
@@ -106,14 +111,13 @@ impl Files {
     fn archive(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut archive = tar::Builder::new(out);
         for (name, content) in &self.0 {
-            content.with_bytes(|bytes| {
-                let mut header = tar::Header::new_ustar();
-                header.set_size(bytes.len() as u64);
-                header.set_mode(0o644);
-                header.set_uid(0);
-                header.set_gid(0);
-                archive.append_data(&mut header, name, bytes)
-            })?;
+            let bytes = content.to_bytes()?;
+            let mut header = tar::Header::new_ustar();
+            header.set_size(bytes.len() as u64);
+            header.set_mode(0o644);
+            header.set_uid(0);
+            header.set_gid(0);
+            archive.append_data(&mut header, name, &bytes[..])?;
         }
         archive.finish()
     }
@@ -176,14 +180,15 @@ impl Home {
         let staging = self.staging();
         fs::create_dir(&staging)?;
         files.0.par_iter().try_for_each(|(name, content)| {
-            content.with_bytes(|bytes| {
-                if fs::read(self.path.join(name)).is_ok_and(|present| present == bytes) {
-                    return Ok(());
-                }
-                let mut file = File::create_new(staging.join(name))?;
-                file.write_all(bytes)?;
-                if durably { file.sync_data() } else { Ok(()) }
-            })
+            if let Ok(present) = fs::read(self.path.join(name))
+                && present == content.to_bytes()?
+            {
+                return Ok(());
+            }
+            let mut out = BufWriter::with_capacity(1 << 17, File::create_new(staging.join(name))?);
+            content.write(&mut out)?;
+            let file = out.into_inner()?;
+            if durably { file.sync_data() } else { Ok(()) }
         })
     }
 

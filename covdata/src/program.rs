@@ -11,29 +11,26 @@ use cover_runtime::format::Hash;
 use cover_runtime::format::meta::{self, MetaFileHeader};
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 /// The name and content of the meta file of a program that consists of `blobs`.
 pub fn meta_file(mode: Mode, blobs: &[&[u8]]) -> (String, Vec<u8>) {
     let hash = md5(&hash_input(mode, meta::PER_BLOCK, blobs));
-    encode(&hash, mode, meta::PER_BLOCK, blobs)
+    let mut file = Vec::new();
+    meta::write_file(
+        &mut appender(&mut file),
+        &hash,
+        mode.byte(),
+        meta::PER_BLOCK,
+        blobs.iter().copied(),
+    );
+    (meta_name(&hash), file)
 }
 
 pub(crate) fn meta_name(hash: &Hash) -> String {
     format!("{}{}", meta::PREFIX, hex::encode(hash))
-}
-
-fn encode(hash: &Hash, mode: Mode, granularity: u8, blobs: &[&[u8]]) -> (String, Vec<u8>) {
-    let (mut file, blobs) = (Vec::new(), blobs.iter().copied());
-    meta::write_file(
-        &mut appender(&mut file),
-        hash,
-        mode.byte(),
-        granularity,
-        blobs,
-    );
-    (meta_name(hash), file)
 }
 
 fn hash_input(mode: Mode, granularity: u8, blobs: &[&[u8]]) -> Vec<u8> {
@@ -185,14 +182,23 @@ impl Program {
         meta_name(&self.hash)
     }
 
-    /// The name and content of its meta file.
-    pub fn encode(&self) -> (String, Vec<u8>) {
-        let blobs: Vec<_> = self
-            .packages
-            .iter()
-            .map(|placed| &placed.blob.bytes[..])
-            .collect();
-        encode(&self.hash, self.mode, self.granularity, &blobs)
+    /// Writes its meta file.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let blobs = self.packages.iter().map(|placed| &placed.blob.bytes[..]);
+        let mut written = Ok(());
+        let mut put = |bytes: &[u8]| {
+            if written.is_ok() {
+                written = out.write_all(bytes);
+            }
+        };
+        meta::write_file(
+            &mut put,
+            &self.hash,
+            self.mode.byte(),
+            self.granularity,
+            blobs,
+        );
+        written
     }
 
     pub fn key(&self) -> ProgramKey {
