@@ -189,6 +189,9 @@ fn a_directory_that_cannot_be_used_costs_one_line() {
         .env("RUSTCOVERDIR", "small");
     assert_eq!(finish(&mut limited).expect(0).stderr, "");
     assert_eq!(work_done(&project, "small"), Some(2));
+    // The thread that writes them must not keep the run from being finished.
+    let listed = project.covdata("runs -i small --json").expect(0).stdout;
+    assert!(listed.contains("\"finished\":true"), "{listed}");
 }
 
 #[test]

@@ -244,10 +244,11 @@ impl Program {
         // The key's destructor is our code, which may be about to be unloaded.
         self.thread_key = None;
         // Other threads go on counting until the process is gone, so their live file must stay.
-        let sealed = self.directory.is_some() && sys::is_only_thread();
+        // Without one, nothing more will be heard of this run.
         let mapped = self.run.data_offset.is_some();
+        let sealed = self.directory.is_some() && (!mapped || sys::is_only_thread());
         // `cargo cover` seals what its tests leave.
-        let is_written = (sealed || self.deployed || !mapped) && self.write_counters(sealed).is_ok();
+        let is_written = (sealed || self.deployed) && self.write_counters(sealed).is_ok();
         if let (true, Some(directory)) = (sealed && is_written, &self.directory) {
             sys::remove(&directory.path(&self.live_name()));
         }
