@@ -6,7 +6,7 @@ use crate::scan::{Programs, Request};
 use crate::seal::seal_locked;
 use crate::source::{Buffer, Inputs, Reach, Source};
 use crate::sum::Grouping;
-use crate::{Error, FailureMode, Note, ReadOptions, Test};
+use crate::{Error, FailureMode, Note, ReadOptions};
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::Path;
@@ -33,21 +33,6 @@ pub struct Compaction {
 /// It is safe beside running programs, readers and other compactions, and may be killed at any
 /// moment. Bundles, meta files and unusable files are never changed.
 pub fn compact(dir: &Path, failure_mode: FailureMode) -> Result<Compaction, Error> {
-    rewrite(dir, failure_mode, None)
-}
-
-/// Compacts `dir` without the finished runs of the tests that `is_unwanted` picks.
-///
-/// To replace a test's data, remove it and then [`merge`](crate::merge) the new runs into `dir`.
-pub fn remove_tests(dir: &Path, is_unwanted: impl Fn(&Test) -> bool) -> Result<Compaction, Error> {
-    rewrite(dir, FailureMode::Any, Some(&is_unwanted))
-}
-
-fn rewrite(
-    dir: &Path,
-    failure_mode: FailureMode,
-    is_unwanted: Option<&dyn Fn(&Test) -> bool>,
-) -> Result<Compaction, Error> {
     // Where files are skipped, a directory that has no other is no reason to leave the rest.
     let failure_mode = if failure_mode == FailureMode::Any {
         failure_mode
@@ -75,7 +60,6 @@ fn rewrite(
     let known = is_spread.then(|| Programs::usable(&listing.files, request));
     let frozen = known
         .as_ref()
-        .filter(|_| is_unwanted.is_none())
         .map(|programs| runs_in_several_places(&listing.files, programs));
     let with_runs: HashSet<_> = listing
         .files
@@ -102,13 +86,6 @@ fn rewrite(
             ..request
         }
         .scan()?;
-        if let Some(is_unwanted) = is_unwanted {
-            for sum in scan.sums.iter_mut().filter(|sum| sum.finished) {
-                sum.shares
-                    .retain(|test, _| !test.as_ref().is_some_and(is_unwanted));
-            }
-            scan.sums.retain(|sum| !sum.shares.is_empty());
-        }
         done.unfinished += scan.sums.iter().filter(|sum| !sum.finished).count();
         done.files_after += scan.sums.iter().filter(|sum| sum.finished).count();
         done.files_before += scan.replaced.len();

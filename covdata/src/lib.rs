@@ -9,7 +9,7 @@
 //! | get the counters of each package | [`Data::read`] |
 //! | print Go's reports | [`Profile`], [`Dump`] |
 //! | combine data | [`merge`], [`compare`] |
-//! | keep a directory small | [`compact`], [`seal`], [`remove_tests`] |
+//! | keep a directory small | [`compact`], [`seal`] |
 //! | see what is there | [`runs`], [`verify`], [`markers`] |
 //! | describe a package | [`Package::encode`], [`meta_file`], [`Suite::write`] |
 //!
@@ -71,7 +71,7 @@ mod versions;
 
 pub use atomic::write_atomically;
 pub use carry::carry_tests;
-pub use compact::{Compaction, compact, remove_tests};
+pub use compact::{Compaction, compact};
 pub use compare::{Operation, compare};
 pub use data::{CountedPackage, Data, Runs};
 pub use dump::Dump;
