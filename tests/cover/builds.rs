@@ -4,7 +4,6 @@ use crate::commands::{LIBRARY, workspace};
 use crate::marks::Lcov;
 use crate::project::{Project, files_below, finish, manifest};
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -167,15 +166,10 @@ fn what_proc_macros_run_counts_on_request() {
 fn the_users_flags_config_and_wrapper_keep_working() {
     let project = with_dependency();
     project.write("src/main.rs", "fn main() {\n    #[cfg(all(from_flags, coverage))]\n    println!(env!(\"FROM_CONFIG\"));\n}\n");
-    project.write(
+    project.write_script(
         "log.sh",
         "#!/bin/sh\necho \"$3\" >> \"$(dirname \"$0\")/log\"\nexec \"$@\"\n",
     );
-    fs::set_permissions(
-        project.root.join("log.sh"),
-        fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
     project.write(
         ".cargo/config.toml",
         "[env]\nFROM_CONFIG = \"seen\"\n[build]\nrustc-wrapper = \"./log.sh\"\n",
@@ -202,15 +196,10 @@ fn the_users_flags_config_and_wrapper_keep_working() {
 #[test]
 fn an_old_compiler_is_refused() {
     let project = workspace();
-    project.write(
+    project.write_script(
         "old.sh",
         "#!/bin/sh\nrustc \"$@\" | sed 's/^release: .*/release: 1.84.1/'\n",
     );
-    fs::set_permissions(
-        project.root.join("old.sh"),
-        fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
     let stderr = finish(
         project
             .cover_command("")

@@ -119,6 +119,12 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    pub fn write_script(&self, path: &str, text: &str) {
+        self.write(path, text);
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        fs::set_permissions(self.root.join(path), executable).unwrap();
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
     }

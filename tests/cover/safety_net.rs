@@ -50,20 +50,9 @@ fn a_function_that_probes_break_is_left_out_and_named() {
 
 #[test]
 fn a_compiler_without_our_unstable_items_loses_only_const_functions() {
-    use std::os::unix::fs::PermissionsExt;
     let library = "pub const fn constant() -> u8 {\n    1\n}\npub fn plain() -> u8 {\n    constant()\n}\n#[test]\nfn runs() {\n    plain();\n    plain();\n}\n";
-    let project = Project::with(&[
-        ("src/lib.rs", library),
-        (
-            "rustc.sh",
-            "#!/bin/sh\nunset RUSTC_BOOTSTRAP\n[ \"$1\" = -vV ] && echo other: build\nexec rustc \"$@\"\n",
-        ),
-    ]);
-    std::fs::set_permissions(
-        project.root.join("rustc.sh"),
-        std::fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
+    let project = Project::with(&[("src/lib.rs", library)]);
+    project.write_script("rustc.sh", "#!/bin/sh\nunset RUSTC_BOOTSTRAP\n[ \"$1\" = -vV ] && echo other: build\nexec rustc \"$@\"\n");
     let mut command = project.cover_command("--strict --mode count --show-not-measured");
     let stdout = crate::project::finish(command.env("RUSTC", project.root.join("rustc.sh")))
         .expect(0)
