@@ -48,6 +48,50 @@ fn a_function_that_probes_break_is_left_out_and_named() {
     );
 }
 
+/// The same hidden `&&`, in a macro that only another crate expands.
+const EXPORTED: &str = "\
+#[macro_export]
+macro_rules! breaks {
+    ($condition:ident) => {{
+        let x: u8;
+        if $condition!(x) && x > 0 { x } else { 0 }
+    }};
+}
+#[macro_export]
+macro_rules! neighbour {
+    ($value:expr) => {{
+        let x: u8 = $value;
+        x
+    }};
+}
+";
+
+#[test]
+fn an_exported_macro_that_breaks_another_crate_is_left_out_and_named() {
+    let user = |value: &str| {
+        let set = UNPROBEABLE.lines().next().unwrap();
+        format!(
+            "{set}\n#[test] fn runs() {{ assert_eq!(app::breaks!(set) + app::neighbour!({value}), 3); }}"
+        )
+    };
+    let project = Project::with(&[("src/lib.rs", EXPORTED), ("tests/user.rs", &user("2"))]);
+    for compiled in [&["app", "app"][..], &[]] {
+        let run = project.cover("").expect(0);
+        assert!(run.stderr.contains("src/lib.rs: breaks!"), "{}", run.stderr);
+        assert_eq!(run.compiled(), compiled);
+    }
+    // A mistake of the user's own in a macro does not cost it its probes.
+    project.write("tests/user.rs", user("\"two\""));
+    project.cover("").expect(101);
+    project.write("tests/user.rs", user("2"));
+    let lcov = project.lcov("");
+    assert_eq!(
+        [5, 11].map(|line| lcov.count("src/lib.rs", line)),
+        [None, Some(1)]
+    );
+    project.cover("--strict").expect(101);
+}
+
 #[test]
 fn a_compiler_without_our_unstable_items_loses_only_const_functions() {
     let library = "pub const fn constant() -> u8 {\n    1\n}\npub fn plain() -> u8 {\n    constant()\n}\n#[test]\nfn runs() {\n    plain();\n    plain();\n}\n";

@@ -75,9 +75,12 @@ impl Walker<'_> {
 
     /// Notes that the code in `bytes` is handed to a macro that we do not know.
     pub fn enter_site(&mut self, name: String, bytes: &Bytes, wraps_items: bool) {
-        if self.scope.transcriber.is_some() {
-            let words = format!("passed to `{name}` by the body of a macro");
-            return self.skip_as(Some(Reason::new(SkipKind::NotMeasured, words)));
+        let body = self.scope.transcriber.as_ref();
+        if body.is_some_and(|body| body.private_name.is_none()) {
+            // Only one macro's text is read; what it does to another's call is not known.
+            let outer = self.scope.receiver.replace(name.into());
+            let words = outer.map(|outer| format!("an exported macro passes it to `{outer}`"));
+            return self.skip_as(words.map(|words| Reason::new(SkipKind::NotMeasured, words)));
         }
         let (span, tokens) = (self.source.span(bytes), self.source.tokens_in(bytes));
         let arguments = self
@@ -110,6 +113,7 @@ impl Walker<'_> {
             frame,
             lines: span.start.line..=span.end.line,
             wraps_items,
+            is_in_macro: self.scope.transcriber.is_some(),
         }));
     }
 

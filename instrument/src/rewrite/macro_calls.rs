@@ -141,9 +141,7 @@ impl Walker<'_> {
 
     /// Notes the names in `tokens`, any of which a macro may call.
     pub fn note_macro_uses(&mut self, user: Option<Rc<str>>, tokens: Tokens) {
-        let is_compiled =
-            |reason: &Reason| matches!(reason.kind, SkipKind::Excluded | SkipKind::NotMeasured);
-        if self.scope.skip.as_ref().is_none_or(is_compiled) {
+        if self.is_compiled() {
             let names = tokens.filter(|&index| self.source.tokens[index].kind == SyntaxKind::IDENT);
             self.plan
                 .macro_uses

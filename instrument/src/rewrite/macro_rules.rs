@@ -1,6 +1,6 @@
 //! The bodies of `macro_rules!` definitions. Their counts are summed over all expansions.
 
-use super::plan::Reason;
+use super::plan::{MacroDefinition, Reason};
 use super::source::Bytes;
 use super::transcriber::{Repairs, Transcriber};
 use super::walker::{Parsed, Walker};
@@ -23,24 +23,25 @@ impl Walker<'_> {
             .source
             .inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
         self.note_shadowing(name);
-        self.plan
-            .macro_digests
-            .push(self.digest(name, rules.clone()));
         // A macro around the definition may export it.
         let private_name = (!is_exported && self.scope.site.is_none()).then(|| Rc::from(name));
         self.note_macro_uses(private_name.clone(), rules.clone());
         self.scope.path = format!("{}{name}!::", self.scope.path).into();
-        for rule in self.source.split(rules, ";") {
+        let mut keeps_functions = true;
+        for rule in self.source.split(rules.clone(), ";") {
             if let [matcher, _, _, body] = self.source.trees(rule).collect::<Vec<_>>()[..] {
-                let transcriber = Rc::new(Transcriber::new(
-                    self.source,
-                    matcher,
-                    body,
-                    private_name.clone(),
-                ));
-                self.scoped(|walker| walker.rule_body(transcriber));
+                keeps_functions &= self.keeps_functions(matcher, body);
+                let transcriber =
+                    Transcriber::new(self.source, matcher, body, private_name.clone());
+                self.scoped(|walker| walker.rule_body(transcriber.into()));
             }
         }
+        self.plan.macros.push(MacroDefinition {
+            name: name.into(),
+            digest: self.digest(name, rules),
+            is_compiled: self.is_compiled(),
+            keeps_functions,
+        });
     }
 
     fn rule_body(&mut self, transcriber: Rc<Transcriber>) {

@@ -16,6 +16,7 @@ mod macro_calls;
 mod macro_rules;
 mod markers;
 mod plan;
+mod receivers;
 mod recorder;
 mod source;
 mod statements;
@@ -24,7 +25,9 @@ mod unknown_macros;
 mod walker;
 
 pub use cfg::Cfg;
-pub use plan::{Candidate, Child, FilePlan, PathMention, Reason, Role, Site, Slots};
+pub use plan::{
+    Candidate, Child, FilePlan, MacroDefinition, PathMention, Reason, Role, Site, Slots,
+};
 pub use ra_ap_parser::Edition;
 
 use covdata::{Skip, SkipKind};
@@ -121,6 +124,7 @@ pub fn analyze(
             .iter_mut()
             .for_each(|candidate| candidate.function.detail = None);
     }
+    plan.calls = source.macro_calls().collect();
     plan.text = source.text;
     plan
 }

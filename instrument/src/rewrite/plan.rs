@@ -50,6 +50,21 @@ pub struct Site {
     pub lines: RangeInclusive<u32>,
     /// Whether the macro encloses whole items, so that dropping one amounts to a `cfg`.
     pub wraps_items: bool,
+    /// Whether it is in the body of a private `macro_rules!`, and so expanded where that is used.
+    pub is_in_macro: bool,
+}
+
+/// A `macro_rules!` definition.
+#[derive(Debug)]
+pub struct MacroDefinition {
+    /// Its name, without the `!`.
+    pub name: Box<str>,
+    /// The digest of its rules.
+    pub digest: [u8; 16],
+    /// False if `cfg` removes it.
+    pub is_compiled: bool,
+    /// Whether each rule emits the functions that it is given, without looking into their bodies.
+    pub keeps_functions: bool,
 }
 
 /// A function, or a fragment of code outside one, and what may still keep it from being probed.
@@ -63,12 +78,19 @@ pub struct Candidate {
     pub site: Option<Rc<Site>>,
     /// The private `macro_rules!` whose body it is in.
     pub in_macro: Option<Rc<str>>,
+    /// The macro, as `name!` or `#[name]`, that the body of an exported macro hands it to.
+    pub receiver: Option<Rc<str>>,
     /// Whether it is declared `const`.
     pub is_const: bool,
     pub(super) form: Form,
 }
 
 impl Candidate {
+    /// Whether its probes are compiled as part of other crates.
+    pub fn is_exported(&self) -> bool {
+        self.form == Form::Exported
+    }
+
     /// Takes away its probes.
     pub fn leave_out(&mut self, reason: Reason) {
         self.skip = Reason::stronger(self.skip.take(), Some(reason));
@@ -175,8 +197,9 @@ pub struct FilePlan {
     pub mentions: Vec<PathMention>,
     /// The names that live code may call as macros, each with the macro whose body has it.
     pub macro_uses: HashSet<(Option<Rc<str>>, Box<str>)>,
-    /// The digest of each `macro_rules!`.
-    pub macro_digests: Vec<[u8; 16]>,
+    /// Each `macro_rules!`.
+    pub macros: Vec<MacroDefinition>,
+    pub(super) calls: Vec<Bytes>,
     pub(super) edits: Vec<Edit>,
     pub(super) text: String,
 }
@@ -233,6 +256,12 @@ impl FilePlan {
             );
         }
         (!edits.is_empty()).then(|| out + &self.text[copied..])
+    }
+
+    /// The name and the text of each macro call.
+    pub fn macro_calls(&self) -> impl Iterator<Item = (&str, &str)> {
+        let texts = self.calls.iter().map(|bytes| &self.text[bytes.clone()]);
+        texts.filter_map(|text| Some((text.split_once('!')?.0.trim_end(), text)))
     }
 
     /// The text without edits.

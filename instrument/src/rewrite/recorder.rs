@@ -55,6 +55,7 @@ impl Walker<'_> {
                     .transcriber
                     .as_ref()
                     .and_then(|body| body.private_name.clone()),
+                receiver: walker.scope.receiver.clone(),
                 is_const: false,
                 form: walker.scope.form,
             });

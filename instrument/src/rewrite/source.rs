@@ -159,6 +159,14 @@ impl Source {
         parts.filter(|part| !part.is_empty()).collect()
     }
 
+    /// The bytes of each `name!(..)`, wherever it is.
+    pub fn macro_calls(&self) -> impl Iterator<Item = Bytes> {
+        self.tokens.windows(3).filter_map(|tokens| {
+            let is_call = tokens[0].kind == SyntaxKind::IDENT && tokens[1].kind == T![!];
+            is_call.then(|| tokens[0].bytes.start..self.tokens[tokens[2].last].bytes.end)
+        })
+    }
+
     /// The text of `bytes` on one line.
     pub fn one_line(&self, bytes: &Bytes) -> String {
         self.text[bytes.clone()]

@@ -41,6 +41,8 @@ pub(super) struct Scope {
     pub skip: Option<Reason>,
     pub site: Option<Rc<Site>>,
     pub transcriber: Option<Rc<Transcriber>>,
+    /// See [`super::Candidate::receiver`].
+    pub receiver: Option<Rc<str>>,
     /// The names of the enclosing modules and functions, each followed by `::`.
     pub path: Rc<str>,
     /// The enclosing `impl` or trait, followed by `::`.
@@ -104,6 +106,7 @@ impl<'a> Walker<'a> {
             skip: placement.skip.clone(),
             site: None,
             transcriber: None,
+            receiver: None,
             path: Rc::default(),
             owner: Rc::default(),
             directories: (Path::new("").into(), Path::new(subdirectory).into()),
@@ -177,6 +180,15 @@ impl<'a> Walker<'a> {
                 .skip
                 .as_ref()
                 .is_some_and(|skip| skip.kind == SkipKind::Test)
+    }
+
+    /// Whether the code is part of the program, measured or not.
+    pub fn is_compiled(&self) -> bool {
+        let kind = self.scope.skip.as_ref().map(|reason| reason.kind);
+        matches!(
+            kind,
+            None | Some(SkipKind::Excluded | SkipKind::NotMeasured)
+        )
     }
 
     pub fn has_errors(&self, bytes: &Bytes) -> bool {

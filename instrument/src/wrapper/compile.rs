@@ -5,12 +5,13 @@ use super::expansion::Questions;
 use super::files_read::{learn_files, read_dep_info};
 use super::invocation::{Invocation, joined};
 use super::memory::{Layout, Memory};
+use super::plain_macros::PlainMacros;
 use super::rustc::{Outcome, Probes, Reaction, Rustc};
 use super::settings::{KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, short_digest};
 use super::sources::{Naming, Sources};
 use super::toolchain::{self, Runtime};
 use super::{diagnostics, record, safety_net};
-use crate::rewrite::{Options, Reason, Slots};
+use crate::rewrite::{Candidate, Options, Reason, Slots};
 use covdata::{CrateInfo, Package, SkipKind};
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -29,6 +30,7 @@ struct Unit<'a> {
     options: Options<'a>,
     package_path: String,
     memory: Memory,
+    plain_macros: PlainMacros,
     stderr: &'a mut (dyn Write + Send),
     /// Cargo starts the crate's dependents on this notice, and must get it only once.
     metadata_announced: bool,
@@ -79,6 +81,7 @@ pub(super) fn compile(
         },
         package_path: package_path(package, invocation),
         memory: Memory::load(&memory_path),
+        plain_macros: PlainMacros::open(settings)?,
         stderr,
         metadata_announced: false,
     };
@@ -125,20 +128,13 @@ impl Unit<'_> {
         };
         if let Some(runtime) = &runtime {
             self.ask_unknown_macros(&mut sources, runtime)?;
-            let constants = sources
-                .probed()
-                .filter(|(_, candidate)| candidate.is_const && !runtime.is_const);
-            for id in constants.map(|(id, _)| id).collect::<Vec<_>>() {
-                sources.leave_out(
-                    id,
-                    Reason::new(
-                        SkipKind::NotMeasured,
-                        "this compiler allows no probes in a `const fn`",
-                    ),
-                );
-            }
+            sources.leave_out_where(|candidate| {
+                let words = "this compiler allows no probes in a `const fn`";
+                (candidate.is_const && !runtime.is_const)
+                    .then(|| Reason::new(SkipKind::NotMeasured, words))
+            });
         }
-        let mut left_out = Vec::new();
+        let mut left_out = safety_net::leave_out_macros(&mut sources, &self.plain_macros);
         for failures in 1.. {
             let outcome = self.build(&sources, runtime.as_ref(), may_restart)?;
             let Some(status) = outcome.status else {
@@ -393,8 +389,12 @@ impl Unit<'_> {
         if invocation.codegen("extra-filename").is_none() {
             dep_info.depend_on(KEY_VARIABLE);
         }
-        dep_info.write(&invocation.dep_info())?;
         record::note_inputs(self.rustc.unit_dir, &dep_info.inputs, self.rustc.base)?;
+        let mut candidates = sources.files.iter().flat_map(|file| &file.plan.candidates);
+        if candidates.any(Candidate::is_exported) {
+            dep_info.inputs.push(self.plain_macros.path.clone());
+        }
+        dep_info.write(&invocation.dep_info())?;
         record::note_outputs(self.rustc.unit_dir, &dep_info.outputs)?;
         let warning = (!left_out.is_empty())
             .then(|| diagnostics::warning(&safety_net::explanation(left_out)));

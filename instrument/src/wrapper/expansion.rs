@@ -11,6 +11,7 @@ use crate::rewrite::{Candidate, Edition, Reason};
 use covdata::{FunctionKind, SkipKind};
 use ra_ap_parser::{LexedStr, SyntaxKind};
 use serde::{Deserialize, Serialize};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
@@ -35,6 +36,8 @@ struct Question {
     exact_key: String,
     /// Names a function whatever its body, so that editing one that runs asks nothing again.
     lasting_key: String,
+    /// Whether it is about a use of the macro whose body it is in, rather than the definition.
+    is_in_macro: bool,
     verdict: Option<Verdict>,
 }
 
@@ -48,11 +51,8 @@ impl Questions {
         if asked.peek().is_none() {
             return Self(Vec::new());
         }
-        let macros: Vec<_> = sources
-            .files
-            .iter()
-            .flat_map(|file| &file.plan.macro_digests)
-            .collect();
+        let macros: Vec<_> = sources.macro_definitions().map(|it| it.digest).collect();
+        let calls = LazyCell::new(|| sources.digest_of_macro_calls());
         let (shared, names) = (
             short_digest(format!("{circumstances}{macros:?}")),
             sources.stable_names(),
@@ -64,7 +64,8 @@ impl Questions {
                 .as_ref()
                 .map(|detail| (detail.hash, detail.kind))
                 .unwrap_or_default();
-            let place = format!("{shared}{}{:?}", names[&id], site.frame);
+            let calls = if site.is_in_macro { &**calls } else { "" };
+            let place = format!("{shared}{calls}{}{:?}", names[&id], site.frame);
             let exact_key = short_digest(format!("{place}{hash:?}"));
             let lasting_key = if kind == FunctionKind::Function {
                 short_digest(&place)
@@ -76,6 +77,7 @@ impl Questions {
                 id,
                 exact_key,
                 lasting_key,
+                is_in_macro: site.is_in_macro,
                 verdict,
             }
         });
@@ -102,20 +104,26 @@ impl Questions {
     pub fn answer(&mut self, expanded: &str, edition: Edition) {
         let mut found = vec![Verdict::Dropped; self.0.len()];
         let lexed = LexedStr::new(edition, expanded);
-        for token in
-            (0..lexed.len()).filter(|&token| lexed.text_range(token).len() > MARK_PREFIX.len())
-        {
-            let verdict = if lexed.kind(token) == SyntaxKind::INT_NUMBER {
-                Verdict::Runs
-            } else {
-                Verdict::Quoted
+        // How deep in the brackets of a `macro_rules!` the token is, if it is in one.
+        let mut definition: Option<usize> = None;
+        for token in 0..lexed.len() {
+            let (kind, text) = (lexed.kind(token), lexed.text(token));
+            definition = match (definition, text) {
+                (None, "macro_rules") if lexed.text(token + 1) == "!" => Some(0),
+                (Some(depth), "(" | "[" | "{") => Some(depth + 1),
+                (Some(depth), ")" | "]" | "}") => (depth > 1).then(|| depth - 1),
+                _ => definition,
             };
-            for rest in lexed.text(token).split(MARK_PREFIX).skip(1) {
-                if let Some(found) = rest
-                    .get(..6)
-                    .and_then(|index| found.get_mut(index.parse::<usize>().ok()?))
-                {
-                    *found = verdict.max(*found);
+            let verdict = match kind {
+                SyntaxKind::INT_NUMBER => Verdict::Runs,
+                _ if text.len() > MARK_PREFIX.len() => Verdict::Quoted,
+                _ => continue,
+            };
+            let marks = text.split(MARK_PREFIX).skip(1);
+            for index in marks.filter_map(|rest| rest.get(..6)?.parse::<usize>().ok()) {
+                let question = self.0.get(index);
+                if question.is_some_and(|it| !it.is_in_macro || definition.is_none()) {
+                    found[index] = verdict.max(found[index]);
                 }
             }
         }
@@ -155,6 +163,7 @@ impl Questions {
             exact_key,
             lasting_key,
             verdict,
+            ..
         } in self.0
         {
             let file = &mut sources.files[id.0];

@@ -8,6 +8,8 @@ mod expansion;
 mod files_read;
 mod invocation;
 mod memory;
+mod own_macros;
+mod plain_macros;
 mod record;
 mod runtime_build;
 mod rustc;
@@ -18,6 +20,7 @@ mod sources;
 mod toolchain;
 
 pub use error::Error;
+pub use plain_macros::PlainMacros;
 pub use record::{blob_of, inputs_of};
 pub use settings::{Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, short_digest};
 

@@ -1,6 +1,7 @@
 //! Keeps a fault in the instrumenter from failing the user's build, by leaving code out.
 
 use super::diagnostics::Message;
+use super::plain_macros::PlainMacros;
 use super::sources::{CandidateId, Sources};
 use crate::rewrite::Reason;
 use covdata::SkipKind;
@@ -47,6 +48,19 @@ pub(super) fn leave_out_culprits(
         .map(|(_, whole_files)| suspects(whole_files))
         .find(|found| !found.is_empty());
     let culprits = culprits.unwrap_or_else(|| sources.probed().map(|(id, _)| id).collect());
+    leave_out(sources, culprits)
+}
+
+/// Leaves out the code that broke other crates, and returns its names.
+pub(super) fn leave_out_macros(sources: &mut Sources, plain: &PlainMacros) -> Vec<String> {
+    let listed = sources
+        .probed()
+        .filter(|(_, it)| it.is_exported() && plain.contains(&it.function));
+    let culprits = listed.map(|(id, _)| id).collect();
+    leave_out(sources, culprits)
+}
+
+fn leave_out(sources: &mut Sources, culprits: BTreeSet<CandidateId>) -> Vec<String> {
     let mut names = Vec::new();
     for id in culprits {
         sources.leave_out(

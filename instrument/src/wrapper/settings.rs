@@ -29,6 +29,13 @@ pub struct Settings {
     pub workspace_wrapper: Option<PathBuf>,
 }
 
+impl Settings {
+    /// The directory of this flavour's wrappers, and of what they are told.
+    pub fn flavor_dir(&self) -> PathBuf {
+        self.build_dir.join("wrappers").join(self.flavor.key())
+    }
+}
+
 /// Everything that changes what the wrapper produces. Cargo keys a member's artifacts on the
 /// wrapper's path, which holds [`Self::key`], so each flavour has its own.
 #[derive(Debug, Serialize, Deserialize)]

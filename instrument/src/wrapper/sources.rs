@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use crate::rewrite::{self, Candidate, FilePlan, Options, Placement, Reason, Role, Site};
-use covdata::{SkipKind, SourceHash};
+use covdata::SourceHash;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -140,6 +140,7 @@ impl Sources {
                     frame: [0; 16],
                     lines: 0..=u32::MAX,
                     wraps_items: true,
+                    is_in_macro: false,
                 });
                 plan.candidates
                     .iter_mut()
@@ -184,41 +185,8 @@ impl Sources {
             });
         }
         this.skip_unused_macros();
+        this.skip_unsafe_handovers();
         this
-    }
-
-    /// A private macro that nothing calls is never compiled.
-    fn skip_unused_macros(&mut self) {
-        let mut calls = HashMap::<_, Vec<_>>::new();
-        for (user, name) in self.files.iter().flat_map(|file| &file.plan.macro_uses) {
-            calls.entry(user.as_deref()).or_default().push(&**name);
-        }
-        let (mut used, mut pending) = (HashSet::<String>::new(), vec![None]);
-        while let Some(user) = pending.pop() {
-            let names = calls.remove(&user).unwrap_or_default();
-            pending.extend(
-                names
-                    .into_iter()
-                    .filter(|&name| used.insert(name.to_owned()))
-                    .map(Some),
-            );
-        }
-        for candidate in self
-            .files
-            .iter_mut()
-            .flat_map(|file| &mut file.plan.candidates)
-        {
-            if let Some(name) = candidate
-                .in_macro
-                .clone()
-                .filter(|name| !used.contains(&**name))
-            {
-                candidate.leave_out(Reason::new(
-                    SkipKind::NotCompiled,
-                    format!("`{name}!` is never used"),
-                ));
-            }
-        }
     }
 
     /// The index of the file that an absolute path leads to.

@@ -2,19 +2,15 @@
 
 use crate::cargo_args::CargoArgs;
 use crate::cli::{BuildArgs, Mode};
-use crate::per_test::Target;
-use crate::workspace::{self, CargoFailed, Workspace};
+use crate::workspace::{self, Workspace};
 use crate::{seed, wrapper};
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Artifact, CrateType, Message, Package};
+use cargo_metadata::{CrateType, Package};
 use cover_instrument::wrapper::{
-    Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, blob_of, inputs_of,
-    short_digest,
+    Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, short_digest,
 };
 use std::ffi::OsString;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// The oldest compiler that builds the runtime, which is in edition 2024.
@@ -37,50 +33,6 @@ pub struct Build {
     pub variables: Vec<(&'static str, OsString)>,
     /// Keeps other runs out for as long as this one lasts.
     _lock: std::fs::File,
-}
-
-/// One compilation of a crate.
-pub struct Unit {
-    pub artifact: Artifact,
-    /// Present if it is measured.
-    pub blob: Option<Vec<u8>>,
-}
-
-impl Unit {
-    pub fn blobs(units: &[Self]) -> Vec<Vec<u8>> {
-        units.iter().filter_map(|unit| unit.blob.clone()).collect()
-    }
-
-    /// Asks for something that the wrapper noted when it compiled this.
-    fn look_up<T>(
-        &self,
-        build: &Build,
-        find: fn(&Path, &str, &[PathBuf]) -> Option<T>,
-    ) -> Option<T> {
-        let files: Vec<PathBuf> = self.artifact.filenames.iter().map(Into::into).collect();
-        find(
-            &build.settings.build_dir,
-            &self.artifact.target.name.replace('-', "_"),
-            &files,
-        )
-    }
-
-    /// The files that the compiler read, if it is a member's.
-    pub fn inputs(&self, build: &Build) -> Option<Vec<PathBuf>> {
-        self.look_up(build, inputs_of)
-    }
-
-    pub fn member<'a>(&self, workspace: &'a Workspace) -> Option<&'a Package> {
-        workspace
-            .members()
-            .into_iter()
-            .find(|member| member.id == self.artifact.package_id)
-    }
-
-    pub fn test_target(&self, workspace: &Workspace) -> Result<Option<Target>> {
-        self.member(workspace)
-            .map_or(Ok(None), |member| Target::of(&self.artifact, member))
-    }
 }
 
 impl Build {
@@ -192,52 +144,6 @@ impl Build {
             .env_remove("RUSTC_WRAPPER")
             .env_remove("RUSTC_WORKSPACE_WRAPPER");
         cargo
-    }
-
-    /// Runs a Cargo command that builds and prints JSON, and returns each
-    /// crate that it needs, compiled now or earlier.
-    ///
-    /// Warnings are held back unless `show_warnings`, since the next command replays them.
-    pub fn compile(&self, cargo: &mut Command, show_warnings: bool) -> Result<Vec<Unit>> {
-        let mut child = cargo
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .spawn()
-            .context("cannot run Cargo")?;
-        let (mut units, mut warnings) = (Vec::new(), String::new());
-        for message in Message::parse_stream(BufReader::new(
-            child.stdout.take().context("Cargo has no output")?,
-        )) {
-            match message? {
-                Message::CompilerArtifact(artifact) => {
-                    let directory = artifact.manifest_path.with_file_name("");
-                    let mut unit = Unit {
-                        artifact,
-                        blob: None,
-                    };
-                    if self.settings.packages.contains_key(directory.as_std_path()) {
-                        unit.blob = unit.look_up(self, blob_of);
-                    }
-                    units.push(unit);
-                }
-                Message::CompilerMessage(message) => {
-                    warnings += &message.message.rendered.unwrap_or_default();
-                    if show_warnings || message.message.level != DiagnosticLevel::Warning {
-                        anstream::eprint!("{}", std::mem::take(&mut warnings));
-                    }
-                }
-                _ => {}
-            }
-        }
-        let status = child.wait()?;
-        ensure!(
-            status.success(),
-            CargoFailed {
-                status,
-                task: "the build failed; the last run's data is kept"
-            }
-        );
-        Ok(units)
     }
 
     pub fn mode(&self) -> covdata::Mode {

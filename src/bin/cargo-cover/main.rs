@@ -9,6 +9,7 @@ mod measure;
 mod per_test;
 mod seed;
 mod show_env;
+mod units;
 mod workspace;
 mod wrapper;
 

@@ -1,11 +1,12 @@
 //! The commands that build, run and report.
 
 use crate::affected::Request;
-use crate::build::{Build, Purpose, Unit};
+use crate::build::{Build, Purpose};
 use crate::cargo_args::{CargoArgs, NEXTEST_RUN_ONLY};
 use crate::cli::{BuildArgs, MeasureArgs, ReportAgainArgs};
 use crate::data::{self, DataDirs};
 use crate::per_test::Session;
+use crate::units::{self, Unit};
 use crate::workspace::{CargoFailed, Workspace, any_names};
 use anyhow::{Context as _, Result, ensure};
 use cargo_cover::input::SelectArgs;
@@ -127,7 +128,7 @@ pub fn measure(
         let units = if cargo.has("--archive-file") {
             Ok(Vec::new())
         } else {
-            build.compile(&mut compiling, !is_run)
+            units::compile(&build, &mut compiling, !is_run)
         };
         (units, commit.join().ok().flatten())
     });
@@ -217,7 +218,7 @@ pub fn deploy(args: &BuildArgs, cargo: CargoArgs) -> Result<ExitCode> {
     command
         .args(cargo.without(&["--target-dir", "--message-format"]))
         .args(["--message-format", JSON]);
-    let blobs = Unit::blobs(&build.compile(&mut command, true)?);
+    let blobs = Unit::blobs(&units::compile(&build, &mut command, true)?);
     let directory = build.workspace.cover_dir.join("meta");
     data::remove(&directory)?;
     std::fs::create_dir_all(&directory)?;

@@ -41,10 +41,7 @@ pub fn tool_identity() -> Result<String> {
 }
 
 pub fn install(settings: &Settings) -> Result<Wrappers> {
-    let directory = settings
-        .build_dir
-        .join("wrappers")
-        .join(settings.flavor.key());
+    let directory = settings.flavor_dir();
     let context = || format!("cannot write to {}", directory.display());
     fs::create_dir_all(&directory).with_context(context)?;
     let (path, text) = (
@@ -54,6 +51,8 @@ pub fn install(settings: &Settings) -> Result<Wrappers> {
     if !fs::read(&path).is_ok_and(|old| old == text) {
         covdata::write_atomically(&path, |file| file.write_all(&text))?;
     }
+    // It must be older than any compilation that depends on it.
+    wrapper::PlainMacros::open(settings)?;
     Ok(Wrappers {
         outer: link(&directory, OUTER)?,
         workspace: link(&directory, INNER)?,

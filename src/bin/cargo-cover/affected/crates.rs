@@ -1,7 +1,8 @@
 //! The members' crates as they are built now, and which files go into each.
 
-use crate::build::{Build, Unit};
+use crate::build::Build;
 use crate::per_test::Target;
+use crate::units::Unit;
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,9 +1,10 @@
 //! Asks Cargo or nextest which tests a full run would run.
 
-use crate::build::{Build, Unit};
+use crate::build::Build;
 use crate::cargo_args::{CargoArgs, NEXTEST_RUN_ONLY};
 use crate::measure::Runner;
 use crate::per_test::{Plan, Task};
+use crate::units::Unit;
 use crate::workspace::CargoFailed;
 use anyhow::{Context, Result, ensure};
 use covdata::Test;

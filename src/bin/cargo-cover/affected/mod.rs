@@ -17,12 +17,13 @@ mod tokens;
 pub use changes::Tree;
 pub use record::{Record, Setup, keep};
 
-use crate::build::{Build, Unit};
+use crate::build::Build;
 use crate::cargo_args::CargoArgs;
 use crate::cli::{BuildArgs, MeasureArgs};
 use crate::data::DataDirs;
 use crate::measure::{self, Runner};
 use crate::per_test::WHOLE_BINARY;
+use crate::units::Unit;
 use crate::workspace::Workspace;
 use anyhow::Result;
 use cargo_cover::report::{ReportArgs, write_to};

@@ -1,9 +1,10 @@
 //! What a `--per-test` run leaves for `affected`, beside its coverage data.
 
 use super::changes::Tree;
-use crate::build::{Build, Unit};
+use crate::build::Build;
 use crate::cargo_args::CargoArgs;
 use crate::data::{self, DataDirs};
+use crate::units::Unit;
 use anyhow::{Context, Result, bail, ensure};
 use covdata::{Data, ReadOptions, Test};
 use cover_instrument::wrapper::short_digest;

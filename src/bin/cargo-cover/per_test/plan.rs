@@ -1,8 +1,9 @@
 //! What `cargo cover` tells the copies of itself that Cargo starts, and what they answer.
 
 use super::Target;
-use crate::build::{Build, Unit};
+use crate::build::Build;
 use crate::cargo_args::CargoArgs;
+use crate::units::Unit;
 use crate::wrapper;
 use anyhow::{Context, Result, ensure};
 use covdata::Test;

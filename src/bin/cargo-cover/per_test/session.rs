@@ -2,10 +2,11 @@
 
 use super::{Plan, TEST_VARIABLE, Task};
 use crate::affected::{self, Part, Record, Setup, Tree};
-use crate::build::{Build, Unit};
+use crate::build::Build;
 use crate::cargo_args::CargoArgs;
 use crate::data::DataDirs;
 use crate::measure::Runner;
+use crate::units::Unit;
 use anyhow::Result;
 use covdata::{Suite, Test};
 use std::process::Command;
