@@ -1,7 +1,9 @@
 //! Damage is named, or changes nothing. It never panics, and never changes a result silently.
 
-use crate::support::{Scratch, testdata};
+use crate::support::{Program, Scratch, testdata};
 use covdata::{Data, ReadOptions};
+use std::fs::File;
+use std::io::Write;
 
 fn read(scratch: &Scratch) -> Result<String, covdata::Error> {
     let data = Data::read(&[scratch.path("d")], &ReadOptions::default())?;
@@ -61,6 +63,40 @@ fn a_file_cut_at_any_offset_is_named() {
 }
 
 #[test]
+fn a_file_cut_while_it_is_read_is_named() {
+    let (scratch, program) = (Scratch::new(), Program::counting(50_000));
+    program.run(&scratch, "d", 1, &[300; 50_000]);
+    let total = || {
+        let data = Data::read(&[scratch.path("d")], &ReadOptions::default())?;
+        Ok::<_, covdata::Error>(data.packages[0].counters.concat().iter().sum::<u64>())
+    };
+    for (name, bytes) in scratch.files("d", "cov") {
+        let mut file = File::options()
+            .append(true)
+            .open(scratch.path("d").join(&name))
+            .unwrap();
+        std::thread::scope(|scope| {
+            let reader = scope.spawn(|| {
+                let mut refusals = 0;
+                while refusals < 20 {
+                    match total() {
+                        Ok(total) => assert_eq!(total, 300 * 50_000),
+                        Err(error) if error.to_string().contains(&name) => refusals += 1,
+                        Err(error) => panic!("{error}"),
+                    }
+                }
+            });
+            let mut rng = fastrand::Rng::with_seed(5);
+            while !reader.is_finished() {
+                let length = rng.usize(..bytes.len());
+                file.set_len(length as u64).unwrap();
+                file.write_all(&bytes[length..]).unwrap();
+            }
+        });
+    }
+}
+
+#[test]
 fn no_flipped_bit_in_our_files_changes_a_result_silently() {
     for fixture in ["formats/v1/sealed", "formats/v1/merged"] {
         let scratch = copy_of(fixture);
@@ -110,7 +146,7 @@ fn on_request_the_rest_is_used_and_what_was_skipped_is_listed() {
 #[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let scratch = Scratch::golden("count");
-    let file = std::fs::File::create(
+    let file = File::create(
         scratch
             .path("b")
             .join(&scratch.files("b", "covcounters")[0].0),

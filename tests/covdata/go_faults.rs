@@ -59,6 +59,19 @@ fn intersect_takes_each_input_as_a_whole() {
 }
 
 #[test]
+fn an_operand_without_the_program_is_named_also_after_a_filter() {
+    let scratch = Scratch::golden("count");
+    Program::counting(1).run(&scratch, "other", 1, &[1]);
+    scratch.run("merge -pkg=.../shape -i=a -o=part");
+    let stderr = scratch.expect(0, "subtract -i=part,other -o=left").1;
+    assert!(stderr.contains("other has no run of covmeta."), "{stderr}");
+    assert_eq!(
+        scratch.text("left"),
+        scratch.text("part") + "m/p/a.go:1.1,1.9 1 0\n"
+    );
+}
+
+#[test]
 fn two_versions_are_not_blended() {
     let scratch = Scratch::new();
     Program::new(Mode::Count, &[package("m/p", 1..3)]).run(&scratch, "d", 1, &[1, 1]);

@@ -4,7 +4,10 @@ use crate::support::{Scratch, testdata};
 use std::fs;
 use std::process::Command;
 
-const SETS: [&str; 6] = ["set", "count", "atomic", "go120", "twoprog", "api"];
+const SETS: [&str; 11] = [
+    "set", "count", "atomic", "twoprog", "api", "go120", "go121", "go122", "go123", "go124",
+    "go125",
+];
 const WRITERS: [(&str, &str); 5] = [
     ("merge", "merge"),
     ("merge -pkg=.../shape", "merge-pkg"),
