@@ -23,6 +23,8 @@ const WITH_VALUE: &[(&str, &str)] = &[
     ("--test", ""),
     ("--bench", ""),
     ("--archive-file", ""),
+    ("--binaries-metadata", ""),
+    ("--build-jobs", ""),
     ("--filterset", "-E"),
     ("--partition", ""),
     ("--test-threads", ""),
@@ -36,23 +38,42 @@ const WITH_VALUE: &[(&str, &str)] = &[
     ("--workspace-remap", ""),
 ];
 
-/// What nextest refuses, or warns of, when it is only to build or to list.
-pub const NEXTEST_RUN_ONLY: &[&str] = &[
-    "--no-fail-fast",
-    "--nff",
-    "--fail-fast",
-    "--ff",
-    "--max-fail",
-    "--no-capture",
-    "--nocapture",
-    "--jobs",
-    "--test-threads",
-    "--retries",
-    "--no-tests",
-    "--status-level",
-    "--final-status-level",
-    "--failure-output",
-    "--success-output",
+/// What nextest passes on to Cargo as it is, and under another name.
+const NEXTEST_BUILD: &[&str] = &[
+    "--package",
+    "--workspace",
+    "--exclude",
+    "--all",
+    "--lib",
+    "--bin",
+    "--bins",
+    "--example",
+    "--examples",
+    "--test",
+    "--tests",
+    "--bench",
+    "--benches",
+    "--all-targets",
+    "--features",
+    "--all-features",
+    "--no-default-features",
+    "--release",
+    "-r",
+    "--target",
+    "--manifest-path",
+    "--frozen",
+    "--locked",
+    "--offline",
+    "--ignore-rust-version",
+    "--config",
+    "-Z",
+    "--color",
+];
+const NEXTEST_RENAMED: &[(&str, &str)] = &[
+    ("--cargo-profile", "--profile"),
+    ("--build-jobs", "--jobs"),
+    ("--cargo-quiet", "--quiet"),
+    ("--cargo-verbose", "--verbose"),
 ];
 
 /// Flags that scripts give to every command alike, and that mean nothing where nothing is built.
@@ -85,6 +106,13 @@ struct Item {
     value: OsString,
     /// As it was typed.
     words: Vec<OsString>,
+}
+
+impl Item {
+    fn is(&self, name: &str) -> bool {
+        self.option
+            .map_or(self.value == name, |option| option == name)
+    }
 }
 
 #[derive(Clone)]
@@ -151,10 +179,7 @@ impl CargoArgs {
     }
 
     pub fn has(&self, flag: &str) -> bool {
-        self.items.iter().any(|item| {
-            item.option
-                .map_or(item.value == flag, |option| option == flag)
-        })
+        self.items.iter().any(|item| item.is(flag))
     }
 
     pub fn push(&mut self, words: &[&str]) {
@@ -164,30 +189,37 @@ impl CargoArgs {
 
     /// The arguments before `--`, less the options and flags with these names.
     pub fn without<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a OsString> {
-        let is_named = |item: &Item| {
-            names.iter().any(|&name| {
-                item.option
-                    .map_or(item.value == name, |option| option == name)
-            })
-        };
-        self.items
+        let others = self
+            .items
             .iter()
-            .filter(move |item| !is_named(item))
-            .flat_map(|item| &item.words)
+            .filter(|item| !names.iter().any(|name| item.is(name)));
+        others.flat_map(|item| &item.words)
     }
 
     /// The options and flags with these names.
     pub fn only<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a OsString> {
-        let is_named = |item: &&Item| {
-            names.iter().any(|&name| {
-                item.option
-                    .map_or(item.value == name, |option| option == name)
-            })
-        };
-        self.items
+        let named = self
+            .items
             .iter()
-            .filter(is_named)
-            .flat_map(|item| &item.words)
+            .filter(|item| names.iter().any(|name| item.is(name)));
+        named.flat_map(|item| &item.words)
+    }
+
+    /// Those of nextest's arguments that say what to build, as `cargo test` spells them.
+    pub fn nextest_build_options(&self) -> Vec<OsString> {
+        let mut options: Vec<_> = self.only(NEXTEST_BUILD).cloned().collect();
+        for (theirs, cargos) in NEXTEST_RENAMED {
+            if let Some(item) = self.items.iter().rfind(|item| item.is(theirs)) {
+                options.push(cargos.into());
+                options.extend(item.option.map(|_| item.value.clone()));
+            }
+        }
+        options
+    }
+
+    /// Whether nextest is to run tests that were built elsewhere.
+    pub fn reuses_build(&self) -> bool {
+        self.has("--archive-file") || self.has("--binaries-metadata")
     }
 
     /// What comes before the program's own arguments, which `cargo run` takes even without `--`.
@@ -277,6 +309,16 @@ mod tests {
         assert_eq!(
             args.without(&["--target-dir"]).collect::<Vec<_>>(),
             ["--bin", "--release"]
+        );
+    }
+
+    #[test]
+    fn cargo_gets_only_the_build_options_of_nextest() {
+        let args =
+            parse("-pa --profile ci -j4 --cargo-profile=fast -E all() name --build-jobs 2 --lib");
+        assert_eq!(
+            args.nextest_build_options(),
+            ["-pa", "--lib", "--profile", "fast", "--jobs", "2"]
         );
     }
 

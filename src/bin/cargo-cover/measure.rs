@@ -2,7 +2,7 @@
 
 use crate::affected::Request;
 use crate::build::{Build, Purpose};
-use crate::cargo_args::{CargoArgs, NEXTEST_RUN_ONLY};
+use crate::cargo_args::CargoArgs;
 use crate::cli::{BuildArgs, MeasureArgs, ReportAgainArgs};
 use crate::data::{self, DataDirs};
 use crate::per_test::Session;
@@ -41,14 +41,9 @@ impl Runner {
         let mut command = build.cargo(if self == Self::Run {
             &["build"]
         } else {
-            self.subcommand()
+            &["test"]
         });
-        let ours = [
-            "--target-dir",
-            "--message-format",
-            "--cargo-message-format",
-            "--no-run",
-        ];
+        let ours = ["--target-dir", "--message-format", "--no-run"];
         match self {
             // Cargo refuses `--no-run` for doctests.
             Self::Test if cargo.has("--doc") => {
@@ -61,9 +56,12 @@ impl Runner {
                     .args(cargo.without(&ours))
                     .args(["--no-run", "--message-format", JSON])
             }
-            Self::Nextest => command
-                .args(cargo.without(&[&ours, NEXTEST_RUN_ONLY].concat()))
-                .args(["--no-run", "--cargo-message-format", "json"]),
+            // This is how nextest builds, less its look at every dependency's manifest.
+            Self::Nextest => command.args(cargo.nextest_build_options()).args([
+                "--no-run",
+                "--message-format",
+                JSON,
+            ]),
             Self::Run => {
                 let cargo = cargo.before_program_arguments();
                 let default = build
@@ -124,8 +122,7 @@ pub fn measure(
         if args.build.include_build_script || args.build.include_proc_macros {
             compiling.env("RUSTCOVERBUILDDIR", &dirs.from_build);
         }
-        // An archive's tests were built elsewhere.
-        let units = if cargo.has("--archive-file") {
+        let units = if cargo.reuses_build() {
             Ok(Vec::new())
         } else {
             units::compile(&build, &mut compiling, !is_run)
@@ -157,17 +154,13 @@ pub fn measure(
         start: SystemTime::UNIX_EPOCH.elapsed()?.as_nanos() as u64,
     };
     suite.write(&dirs.current)?;
-    let mut command = if cargo.has("--archive-file") {
-        crate::workspace::cargo()
+    let mut command = if cargo.reuses_build() {
+        let mut command = crate::workspace::cargo();
+        command.args(runner.subcommand());
+        command
     } else {
         build.cargo(runner.subcommand())
     };
-    command.args(
-        runner
-            .subcommand()
-            .iter()
-            .filter(|_| cargo.has("--archive-file")),
-    );
     let session = args
         .per_test
         .then(|| {

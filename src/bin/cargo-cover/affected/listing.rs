@@ -1,7 +1,7 @@
 //! Asks Cargo or nextest which tests a full run would run.
 
 use crate::build::Build;
-use crate::cargo_args::{CargoArgs, NEXTEST_RUN_ONLY};
+use crate::cargo_args::CargoArgs;
 use crate::measure::Runner;
 use crate::per_test::{Plan, Task};
 use crate::units::Unit;
@@ -11,6 +11,25 @@ use covdata::Test;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::{Command, Stdio};
+
+/// What nextest refuses, or warns of, when it is only to list.
+const NEXTEST_RUN_ONLY: &[&str] = &[
+    "--no-fail-fast",
+    "--nff",
+    "--fail-fast",
+    "--ff",
+    "--max-fail",
+    "--no-capture",
+    "--nocapture",
+    "--jobs",
+    "--test-threads",
+    "--retries",
+    "--no-tests",
+    "--status-level",
+    "--final-status-level",
+    "--failure-output",
+    "--success-output",
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
