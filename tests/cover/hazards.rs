@@ -42,8 +42,8 @@ cases! {
     doctests_2024 drop_order_2021 drop_order_2024 ecosystem edition_2015
     edition_2018 exclusion_spellings exclusions expected_lints fork_threads
     generics includes inspecting_macros let_chains lifetime_extension
-    low_level macro_arguments macro_bodies macro_handovers macro_tokens
-    macro_wrappers
+    low_level macro_arguments macro_bodies macro_dialects macro_handovers
+    macro_tokens macro_wrappers
     match_guards member_in_compiler module_paths nested_cargo no_std_shadowing
     outside_members proc_macros process_exits reported_bugs signal_handlers
     source_columns source_locations strict_lints syntax_corners text_encoding

@@ -109,6 +109,16 @@ fn a_compiler_without_our_unstable_items_loses_only_const_functions() {
 }
 
 #[test]
+fn code_in_a_macro_that_a_macro_defines_is_listed() {
+    let project = Project::copy_of("hazards/macro_dialects");
+    let stdout = project.cover("--show-not-measured").expect(0).stdout;
+    assert!(
+        stdout.contains("a macro that another macro defines"),
+        "{stdout}"
+    );
+}
+
+#[test]
 fn what_macros_quote_and_what_cfg_removes_is_listed_with_its_reason() {
     let project = Project::copy_of("hazards/macro_wrappers");
     let stdout = project

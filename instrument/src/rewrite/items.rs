@@ -215,15 +215,20 @@ impl Walker<'_> {
                 .open
                 .iter()
                 .for_each(|&(index, _)| walker.plan.candidates[index].is_const = is_const);
-            let entry = walker.unit(&bytes);
-            walker.block(&body, Some((entry, vec![Piece::Probe(entry)])));
-            if walker
-                .detail()
-                .is_some_and(|detail| detail.regions.is_empty())
-            {
-                walker.region(&body_bytes, RegionKind::Statement, entry);
-            }
+            walker.function_body(&body, &bytes);
         });
+    }
+
+    /// Walks the body of the function in `bytes`, which is the open candidate.
+    pub fn function_body(&mut self, body: &ast::BlockExpr, bytes: &Bytes) {
+        let entry = self.unit(bytes);
+        self.block(body, Some((entry, vec![Piece::Probe(entry)])));
+        if self
+            .detail()
+            .is_some_and(|detail| detail.regions.is_empty())
+        {
+            self.region(&self.bytes(body.syntax()), RegionKind::Statement, entry);
+        }
     }
 
     fn module(&mut self, module: &ast::Module, attributes: &Attributes) {

@@ -1,6 +1,5 @@
 //! Known macros that have a syntax of their own.
 
-use super::attributes::Attributes;
 use super::plan::Reason;
 use super::source::Tokens;
 use super::walker::Walker;
@@ -18,14 +17,7 @@ impl Walker<'_> {
             let (Some(colon), Some(equals)) = (find(":"), find("=")) else {
                 continue;
             };
-            let mut attributes = Attributes::default();
-            for bracket in self
-                .source
-                .trees(item.start..colon)
-                .filter(|&index| self.source.word(index) == "[")
-            {
-                attributes.add(self.source, &self.options.cfg, self.source.inside(bracket));
-            }
+            let attributes = self.attributes_among(item.start..colon);
             let name = self.source.word(colon - 1);
             self.argument(&(equals + 1..item.end), |walker, value| {
                 walker.skip_as(attributes.skip);

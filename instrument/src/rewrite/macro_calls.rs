@@ -5,7 +5,7 @@ use super::plan::{Reason, Role};
 use super::source::{Bytes, Tokens};
 use super::walker::{Parsed, Walker};
 use covdata::SkipKind;
-use ra_ap_syntax::{AstNode, SyntaxKind, ast};
+use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
 use std::rc::Rc;
 
 /// What a known macro does with its arguments.
@@ -96,15 +96,7 @@ impl Walker<'_> {
         if self.scope.transcriber.is_none() {
             self.note_macro_uses(None, path.start..arguments.end);
         }
-        let first_segment = path
-            .clone()
-            .map(|index| self.source.word(index))
-            .find(|&word| word != ":");
-        let is_standard = match path.len() {
-            1 => !self.own_macros.contains(name),
-            _ => first_segment.is_some_and(|segment| KNOWN_CRATES.contains(&segment)),
-        };
-        let known = known(name).filter(|_| is_standard);
+        let known = self.known_macro(path);
         if known == Some(Known::Includes) {
             return self.include(arguments, is_item);
         }
@@ -129,7 +121,7 @@ impl Walker<'_> {
             Some(Known::Matches) => parts
                 .first()
                 .iter()
-                .for_each(|first| self.argument(first, Self::expression)),
+                .for_each(|first| _ = self.argument(first, Self::expression)),
             Some(Known::LazyStatics) => self.lazy_statics(arguments),
             Some(Known::Chooses) => self.cfg_choices(arguments),
             Some(Known::Selects) => self.select_arms(arguments),
@@ -137,6 +129,30 @@ impl Walker<'_> {
             None => self
                 .scoped(|walker| walker.unknown_macro(&format!("{name}!"), &bytes, open, is_item)),
         }
+    }
+
+    fn known_macro(&self, path: Tokens) -> Option<Known> {
+        let name = self.source.word(path.end.checked_sub(1)?);
+        let mut words = path.clone().map(|index| self.source.word(index));
+        let is_standard = match path.len() {
+            1 => !self.own_macros.contains(name),
+            _ => KNOWN_CRATES.contains(&words.find(|&word| word != ":")?),
+        };
+        known(name).filter(|_| is_standard)
+    }
+
+    /// Whether `node` may expand to items, as a block may be the end of one in a macro's body.
+    pub fn may_be_item(&self, node: &SyntaxNode) -> bool {
+        let Some(call) = ast::MacroExpr::cast(node.clone()) else {
+            return node.kind() == SyntaxKind::BLOCK_EXPR;
+        };
+        let path = call.macro_call().and_then(|call| call.path());
+        let path = path.map(|path| self.source.tokens_in(&self.outer_bytes(path.syntax())));
+        let known = path.and_then(|path| self.known_macro(path));
+        !matches!(
+            known,
+            Some(Known::Evaluates | Known::Asserts | Known::Prints)
+        )
     }
 
     /// Notes the names in `tokens`, any of which a macro may call.
@@ -217,21 +233,16 @@ impl Walker<'_> {
             self.source
                 .split(self.source.inside(open), ",")
                 .iter()
-                .for_each(|part| self.argument(part, Self::expression));
+                .for_each(|part| _ = self.argument(part, Self::expression));
         }
     }
 
-    /// Walks `tokens` with `walk` if they are one expression.
-    pub fn argument(
-        &mut self,
-        tokens: &Tokens,
-        walk: impl FnOnce(&mut Self, &ra_ap_syntax::SyntaxNode),
-    ) {
+    /// Walks `tokens` with `walk` if they are one expression, and says whether they are.
+    pub fn argument(&mut self, tokens: &Tokens, walk: impl FnOnce(&mut Self, &SyntaxNode)) -> bool {
         let bytes = self.source.bytes_of(tokens);
         let parsed = self.parse_with(&bytes, &|text| self.parse_expression(text, bytes.start));
-        if parsed.errors.is_empty() && !tokens.is_empty() {
-            self.within(&parsed, walk);
-        }
+        let is_expression = parsed.errors.is_empty() && !tokens.is_empty();
+        is_expression.then(|| self.within(&parsed, walk)).is_some()
     }
 
     pub fn parse_block(&self, open: usize) -> Option<Parsed> {

@@ -13,21 +13,24 @@ const MAX_ATTEMPTS: usize = 120;
 
 impl Walker<'_> {
     pub fn macro_rules(&mut self, definition: &ast::MacroRules, name: &str, is_exported: bool) {
-        let Some(rules) = definition
-            .token_tree()
-            .filter(|_| self.scope.transcriber.is_none())
-        else {
+        let Some(rules) = definition.token_tree() else {
             return;
         };
+        let is_nested = self.scope.transcriber.is_some();
+        let words = "it is in a macro that another macro defines";
+        self.skip_as(is_nested.then(|| Reason::new(SkipKind::NotMeasured, words)));
         let rules = self
             .source
             .inside(self.source.token_at(self.outer_bytes(rules.syntax()).start));
         self.note_shadowing(name);
         // A macro around the definition may export it.
-        let private_name = (!is_exported && self.scope.site.is_none()).then(|| Rc::from(name));
-        self.note_macro_uses(private_name.clone(), rules.clone());
+        let private_name =
+            (!is_exported && !is_nested && self.scope.site.is_none()).then(|| Rc::from(name));
+        if !is_nested {
+            self.note_macro_uses(private_name.clone(), rules.clone());
+        }
         self.scope.path = format!("{}{name}!::", self.scope.path).into();
-        let mut keeps_functions = true;
+        let mut keeps_functions = !is_nested;
         for rule in self.source.split(rules.clone(), ";") {
             if let [matcher, _, _, body] = self.source.trees(rule).collect::<Vec<_>>()[..] {
                 keeps_functions &= self.keeps_functions(matcher, body);
@@ -97,6 +100,7 @@ impl Walker<'_> {
     /// Parses `bytes` with `parse`. In a macro's body, a fragment next to a syntax error is tried
     /// as other things until the error goes.
     pub fn parse_with(&self, bytes: &Bytes, parse: &dyn Fn(&str) -> Parsed) -> Parsed {
+        let parse = |text: &str| parse(&self.source.with_plain_names(text, bytes));
         let Some(transcriber) = &self.scope.transcriber else {
             return parse(&self.source.text[bytes.clone()]);
         };

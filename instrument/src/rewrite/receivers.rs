@@ -3,7 +3,6 @@
 //! The expansion answers this for other code. But the body of an exported macro is expanded in
 //! crates that are not compiled yet, so the macro that it calls is judged by its text.
 
-use super::attributes::Attributes;
 use super::source::Tokens;
 use super::walker::Walker;
 
@@ -27,10 +26,7 @@ impl Walker<'_> {
                 && (carriers.iter()).any(|name| uses(source.inside(at + 2), name))
         };
         let may_change_items = |at: usize| {
-            let mut attributes = Attributes::default();
-            if source.reads(at, &["#", "["]) {
-                attributes.add(source, &self.options.cfg, source.inside(at + 1));
-            }
+            let attributes = self.attributes_among(at..at + 1);
             attributes.skip.is_some() || attributes.unknown_macro.is_some()
         };
         !self.takes_a_body_apart(source.inside(matcher))

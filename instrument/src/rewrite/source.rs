@@ -167,6 +167,28 @@ impl Source {
         })
     }
 
+    /// `text`, which stands for `bytes`, with a plain name of the same length for each that a macro
+    /// is to put together: `[<get_ name>]` for `paste!`, and `name~N` for `seq!`.
+    pub fn with_plain_names(&self, text: &str, bytes: &Bytes) -> String {
+        let (mut text, tokens) = (text.to_owned(), self.tokens_in(bytes));
+        for index in tokens.clone() {
+            let last = self.tokens[index].last;
+            let name = match self.tokens[index].kind {
+                T!['['] if self.word(index + 1) == "<" && self.word(last - 1) == ">" => {
+                    index..last + 1
+                }
+                T![~] if index > tokens.start => index - 1..index + 2,
+                _ => continue,
+            };
+            if name.end <= tokens.end {
+                let name = self.bytes_of(&name);
+                let place = name.start - bytes.start..name.end - bytes.start;
+                text.replace_range(place, &"x".repeat(name.len()));
+            }
+        }
+        text
+    }
+
     /// The text of `bytes` on one line.
     pub fn one_line(&self, bytes: &Bytes) -> String {
         self.text[bytes.clone()]

@@ -163,7 +163,7 @@ impl Walker<'_> {
             let bytes = self.outer_bytes(node);
             let could_be_item = node
                 .first_child()
-                .is_some_and(|child| matches!(child.kind(), MACRO_EXPR | BLOCK_EXPR))
+                .is_some_and(|child| self.may_be_item(&child))
                 || self
                     .scope
                     .transcriber

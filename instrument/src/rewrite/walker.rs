@@ -3,7 +3,7 @@
 use super::attributes::Attributes;
 use super::markers::Markers;
 use super::plan::{FilePlan, Form, Reason, Role, Site};
-use super::source::{Bytes, Source};
+use super::source::{Bytes, Source, Tokens};
 use super::transcriber::Transcriber;
 use super::{Options, Placement};
 use covdata::SkipKind;
@@ -237,6 +237,18 @@ impl<'a> Walker<'a> {
         first.map_or(outer.end, |token| {
             self.token_bytes(&token).start.min(outer.end)
         })..outer.end
+    }
+
+    /// The attributes among tokens that were not parsed.
+    pub fn attributes_among(&self, tokens: Tokens) -> Attributes {
+        let (source, mut attributes) = (self.source, Attributes::default());
+        for sign in source
+            .trees(tokens)
+            .filter(|&at| source.reads(at, &["#", "["]))
+        {
+            attributes.add(source, &self.options.cfg, source.inside(sign + 1));
+        }
+        attributes
     }
 
     pub fn attributes(&self, nodes: impl IntoIterator<Item = SyntaxNode>) -> Attributes {

@@ -41,7 +41,8 @@ impl Sources {
     /// Of what an exported macro hands to another, only functions that are sure to be kept whole
     /// have probes.
     pub(super) fn skip_unsafe_handovers(&mut self) {
-        let mut is_safe = HashMap::new();
+        // It only joins names.
+        let mut is_safe = HashMap::from([("paste!".to_owned(), true)]);
         for definition in self.macro_definitions().filter(|it| it.is_compiled) {
             *is_safe
                 .entry(format!("{}!", definition.name))
