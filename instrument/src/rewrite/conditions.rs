@@ -164,7 +164,8 @@ impl Walker<'_> {
         ];
         let lacks_means =
             decision.has_let() && (self.scope.locals.is_none() || self.scope.transcriber.is_some());
-        if decision.is_opaque || lacks_means || !self.repeat_together(&places) {
+        let is_open_ended = !body.is_block_like() && self.may_extend(&body_bytes);
+        if decision.is_opaque || lacks_means || is_open_ended || !self.repeat_together(&places) {
             self.expression(condition.syntax());
             return self.body(&body, RegionKind::Arm, arrow, None);
         }

@@ -61,7 +61,11 @@ impl Decision {
                     .parent()
                     .map_or(0, |owner| walker.bytes(&owner).start);
                 leaves.iter().any(|leaf| {
-                    transcriber.is_opaque(start, &walker.outer_bytes(leaf.expression.syntax()))
+                    transcriber.is_opaque(
+                        walker.source,
+                        start,
+                        &walker.outer_bytes(leaf.expression.syntax()),
+                    )
                 })
             });
         if is_opaque {

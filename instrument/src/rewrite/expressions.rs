@@ -139,7 +139,9 @@ impl Walker<'_> {
         entry: Option<Entry>,
     ) {
         let bytes = self.outer_bytes(body.syntax());
-        if !self.repeat_together(&[anchor, bytes.start, bytes.end - 1]) {
+        if !self.repeat_together(&[anchor, bytes.start, bytes.end - 1])
+            || !body.is_block_like() && self.may_extend(&bytes)
+        {
             return self.expression(body.syntax());
         }
         let (unit, code) = entry.unwrap_or_else(|| {
@@ -179,7 +181,10 @@ impl Walker<'_> {
             .transcriber
             .as_ref()
             .is_some_and(|body| body.is_unknown_token(start));
-        if is_unknown || !self.repeat_together(&[start, mark.start - 1, mark.start]) {
+        if is_unknown
+            || self.may_extend(&(start..mark.start))
+            || !self.repeat_together(&[start, mark.start - 1, mark.start])
+        {
             return self.expression(operand.syntax());
         }
         // Text before the operand would move its column, and on the line above, the line of a

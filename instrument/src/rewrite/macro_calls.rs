@@ -135,6 +135,8 @@ impl Walker<'_> {
         let name = self.source.word(path.end.checked_sub(1)?);
         let mut words = path.clone().map(|index| self.source.word(index));
         let is_standard = match path.len() {
+            // Crates copy this one to save a dependency.
+            _ if name == "cfg_if" => true,
             1 => !self.own_macros.contains(name),
             _ => KNOWN_CRATES.contains(&words.find(|&word| word != ":")?),
         };

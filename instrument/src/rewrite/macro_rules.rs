@@ -153,6 +153,12 @@ impl Walker<'_> {
             && !(stands_alone && ["*", "+", "?"].contains(&self.source.word(first.wrapping_sub(1))))
     }
 
+    /// Whether the expression in `bytes` may be only a part of one, once its macro is expanded.
+    pub fn may_extend(&self, bytes: &Bytes) -> bool {
+        let body = self.scope.transcriber.as_ref();
+        body.is_some_and(|body| body.may_extend(self.source, bytes))
+    }
+
     /// Whether text added at all these places would be expanded equally often.
     pub fn repeat_together(&self, offsets: &[usize]) -> bool {
         self.scope

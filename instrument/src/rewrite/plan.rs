@@ -91,6 +91,11 @@ impl Candidate {
         self.form == Form::Exported
     }
 
+    /// Gives it probes that suit a `const fn`, which a macro makes of it.
+    pub fn make_const(&mut self) {
+        (self.is_const, self.form) = (true, self.form.max(Form::Anywhere));
+    }
+
     /// Takes away its probes.
     pub fn leave_out(&mut self, reason: Reason) {
         self.skip = Reason::stronger(self.skip.take(), Some(reason));

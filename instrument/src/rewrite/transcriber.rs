@@ -143,6 +143,8 @@ impl Transcriber {
                 ("", may_be_absent),
                 ("+", is_token),
                 ("{}", is_token && !may_be_absent),
+                // Unlike a name, it does not take a following `<` for the start of its arguments.
+                ("()", fragment.kind == "ty"),
             ];
             options
                 .into_iter()
@@ -190,11 +192,26 @@ impl Transcriber {
             .all(|pair| self.repetition_at(pair[0]) == self.repetition_at(pair[1]))
     }
 
+    /// Whether what is transcribed just before or after `bytes` may be part of the same expression.
+    pub fn may_extend(&self, source: &Source, bytes: &Bytes) -> bool {
+        let previous = source.before(bytes.start);
+        let is_prefix = |repetition: &Repetition| {
+            let text = source.text[repetition.inner.clone()].trim_end();
+            repetition.outer.end == previous && !text.ends_with([';', ',', '}'])
+        };
+        let next = source.token_at(bytes.end);
+        let is_separator =
+            source.word(next + 1) == "(" && [",", ";"].contains(&source.word(next + 2));
+        self.repetitions.iter().any(is_prefix) || source.word(next) == "$" && !is_separator
+    }
+
     /// Whether a leaf of the condition that follows the keyword at `keyword` may expand to more than one.
-    pub fn is_opaque(&self, keyword: usize, leaf: &Bytes) -> bool {
-        self.fragments_in(leaf)
-            .iter()
-            .any(|fragment| fragment.kind == "tt" || fragment.bytes == *leaf)
+    pub fn is_opaque(&self, source: &Source, keyword: usize, leaf: &Bytes) -> bool {
+        self.may_extend(source, leaf)
+            || self
+                .fragments_in(leaf)
+                .iter()
+                .any(|fragment| fragment.kind == "tt" || fragment.bytes == *leaf)
             || !self.repeat_together(&[keyword, leaf.start, leaf.end - 1])
     }
 

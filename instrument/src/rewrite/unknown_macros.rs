@@ -4,7 +4,7 @@ use super::plan::Form;
 use super::source::{Bytes, Tokens};
 use super::walker::Walker;
 use covdata::FunctionKind;
-use ra_ap_syntax::{AstNode, SyntaxKind, ast};
+use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
 
 /// An expression without any of these has no place for a probe but in blocks.
 const CONTROL_FLOW: &[&str] = &["|", "?", "if", "match", "for", "while", "loop", "async"];
@@ -21,6 +21,15 @@ impl Walker<'_> {
             ["fn", "mod", "macro_rules"].contains(&self.source.word(index))
                 && next != Some(SyntaxKind::L_PAREN)
         });
+        // Lone words in braces are names or options, even where they would do as expressions.
+        let (source, inside) = (self.source, self.source.inside(open));
+        let is_block = |index| source.word(index) == "{" && source.inside(index).len() > 1;
+        let has_code = source.mentions(inside.clone(), CONTROL_FLOW)
+            || source.mentions(inside.clone(), &[";", "include"])
+            || inside.clone().any(is_block);
+        if !declares && !has_code {
+            return;
+        }
         self.enter_site(name.to_owned(), bytes, declares);
         let walk = |walker: &mut Self| {
             if !declares && walker.try_arguments(open) {
@@ -88,7 +97,12 @@ impl Walker<'_> {
         self.within(&parsed, |walker, block| {
             let nodes = block.children().flat_map(|list| list.children());
             let mut items = nodes.filter(|node| ast::Item::can_cast(node.kind()));
-            if let Some(item) = items.find(|item| walker.outer_bytes(item).end == bytes.end) {
+            // The parser recovers from a qualifier that it does not know by dropping all before it.
+            let is_all = |item: &SyntaxNode| {
+                let own = walker.outer_bytes(item);
+                own.end == bytes.end && (own.start == bytes.start || item.kind() != SyntaxKind::FN)
+            };
+            if let Some(item) = items.find(is_all) {
                 walker.item(&item);
                 is_whole = true;
             }

@@ -5,24 +5,22 @@
 //! the macros or the `cfg`s change.
 
 use super::diagnostics::Message;
+use super::marks;
 use super::settings::short_digest;
 use super::sources::{CandidateId, Sources};
 use crate::rewrite::{Candidate, Edition, Reason};
 use covdata::{FunctionKind, SkipKind};
-use ra_ap_parser::{LexedStr, SyntaxKind};
 use serde::{Deserialize, Serialize};
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-
-/// Marks are these digits followed by six of their own.
-const MARK_PREFIX: &str = "7260313";
 
 /// What became of a body. A later one overrides an earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Verdict {
     Dropped,
     Runs,
+    RunsInConstFn,
     Quoted,
     Rejected,
 }
@@ -91,40 +89,17 @@ impl Questions {
             .iter()
             .enumerate()
             .filter(|(_, question)| question.verdict.is_none());
-        open.filter_map(|(index, question)| {
-            Some((
-                question.id,
-                format!("{MARK_PREFIX}{index:06}").parse().ok()?,
-            ))
-        })
-        .collect()
+        open.map(|(index, question)| (question.id, marks::number(index)))
+            .collect()
     }
 
     /// Settles every open question from the expanded crate.
     pub fn answer(&mut self, expanded: &str, edition: Edition) {
         let mut found = vec![Verdict::Dropped; self.0.len()];
-        let lexed = LexedStr::new(edition, expanded);
-        // How deep in the brackets of a `macro_rules!` the token is, if it is in one.
-        let mut definition: Option<usize> = None;
-        for token in 0..lexed.len() {
-            let (kind, text) = (lexed.kind(token), lexed.text(token));
-            definition = match (definition, text) {
-                (None, "macro_rules") if lexed.text(token + 1) == "!" => Some(0),
-                (Some(depth), "(" | "[" | "{") => Some(depth + 1),
-                (Some(depth), ")" | "]" | "}") => (depth > 1).then(|| depth - 1),
-                _ => definition,
-            };
-            let verdict = match kind {
-                SyntaxKind::INT_NUMBER => Verdict::Runs,
-                _ if text.len() > MARK_PREFIX.len() => Verdict::Quoted,
-                _ => continue,
-            };
-            let marks = text.split(MARK_PREFIX).skip(1);
-            for index in marks.filter_map(|rest| rest.get(..6)?.parse::<usize>().ok()) {
-                let question = self.0.get(index);
-                if question.is_some_and(|it| !it.is_in_macro || definition.is_none()) {
-                    found[index] = verdict.max(found[index]);
-                }
+        for mark in marks::find(expanded, edition) {
+            let question = self.0.get(mark.index);
+            if question.is_some_and(|it| !(it.is_in_macro && mark.is_in_definition)) {
+                found[mark.index] = mark.verdict.max(found[mark.index]);
             }
         }
         self.0
@@ -134,24 +109,32 @@ impl Questions {
     }
 
     /// Settles the questions whose macros the errors point at, and says whether there were any.
+    ///
+    /// Functions get another try if a macro was given other code too, which is more often a
+    /// misreading of its syntax.
     pub fn reject(&mut self, errors: &[Message], sources: &Sources, base: &Path) -> bool {
-        let mut any = false;
+        let candidate = |(file, index): CandidateId| &sources.files[file].plan.candidates[index];
+        let mut rejected = Vec::new();
         for (path, line) in errors.iter().flat_map(Message::places) {
             let file = sources.find(&base.join(path));
-            for question in self
-                .0
-                .iter_mut()
-                .filter(|question| question.verdict.is_none() && Some(question.id.0) == file)
-            {
-                let site = sources.files[question.id.0].plan.candidates[question.id.1]
-                    .site
-                    .as_ref();
-                if site.is_some_and(|site| site.lines.contains(&line)) {
-                    (question.verdict, any) = (Some(Verdict::Rejected), true);
-                }
-            }
+            let is_suspect = |&index: &usize| {
+                let Question { id, verdict, .. } = self.0[index];
+                let site = candidate(id).site.as_ref().filter(|_| Some(id.0) == file);
+                verdict.is_none() && site.is_some_and(|site| site.lines.contains(&line))
+            };
+            let (fragments, functions): (Vec<_>, Vec<_>) = (0..self.0.len())
+                .filter(is_suspect)
+                .partition(|&index| candidate(self.0[index].id).function.literal);
+            rejected.extend(if fragments.is_empty() {
+                functions
+            } else {
+                fragments
+            });
         }
-        any
+        for &index in &rejected {
+            self.0[index].verdict = Some(Verdict::Rejected);
+        }
+        !rejected.is_empty()
     }
 
     /// Leaves out what does not run, and returns what to remember. Without an expansion there is
@@ -172,12 +155,15 @@ impl Questions {
                 file.name = None;
             }
             let candidate = &mut file.plan.candidates[id.1];
+            if verdict == Some(Verdict::RunsInConstFn) {
+                candidate.make_const();
+            }
             reason(candidate, verdict)
                 .into_iter()
                 .for_each(|reason| candidate.leave_out(reason));
             known.extend(verdict.map(|verdict| {
                 (
-                    if verdict == Verdict::Runs {
+                    if matches!(verdict, Verdict::Runs | Verdict::RunsInConstFn) {
                         lasting_key
                     } else {
                         exact_key
@@ -193,7 +179,7 @@ impl Questions {
 fn reason(candidate: &Candidate, verdict: Option<Verdict>) -> Option<Reason> {
     let site = candidate.site.as_ref()?;
     let (kind, what) = match verdict {
-        Some(Verdict::Runs) => return None,
+        Some(Verdict::Runs | Verdict::RunsInConstFn) => return None,
         Some(Verdict::Dropped) if site.wraps_items => (SkipKind::NotCompiled, "leaves it out"),
         Some(Verdict::Dropped) => (SkipKind::NotMeasured, "does not pass it on as code"),
         Some(Verdict::Quoted) => (SkipKind::NotMeasured, "quotes its text"),

@@ -7,6 +7,7 @@ mod error;
 mod expansion;
 mod files_read;
 mod invocation;
+mod marks;
 mod memory;
 mod own_macros;
 mod plain_macros;

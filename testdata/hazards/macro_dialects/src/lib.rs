@@ -38,6 +38,50 @@ macro_rules! definer {
 }
 definer!(two);
 
+macro_rules! constant {
+    ($($(pub safe)? fn $name:ident() -> u8 $body:block)*) => { $(pub const fn $name() -> u8 $body)* };
+}
+constant! {
+    fn made_const() -> u8 {
+        1 //~ 1
+    }
+    pub safe fn qualified() -> u8 {
+        2 //~ 1
+    }
+}
+pub const BOTH: u8 = made_const() + qualified();
+
+macro_rules! only_if {
+    (if present($name:ident) { $($item:item)* }) => { $($item)* };
+}
+macro_rules! shifted {
+    ($name:ident, $type:ty) => {
+        only_if! {
+            if present(x) {
+                pub fn $name(by: u8) -> $type {
+                    (1 as $type << by) as $type //~ 1
+                }
+            }
+        }
+    };
+}
+shifted!(shift, u32);
+
+macro_rules! open_ended {
+    ([$($path:tt)*] $method:ident $($arguments:tt)+) => {{
+        let test = |byte: u8| byte.$method $($arguments)+; //~ 1
+        let digit = $($path)* from_digit(1, 10)?; //~ 1
+        if digit.$method $($arguments)+ { //~ 1
+            Some(test(b'1')) //~ 1
+        } else {
+            None //~ miss
+        }
+    }};
+}
+pub fn is_digit() -> Option<bool> {
+    open_ended!([char::] is_ascii_digit())
+}
+
 joined! {
     fn [<get called>](n: u8) -> u8 {
         if n > 1 { //~ 1 branches 1/2
@@ -87,6 +131,8 @@ pub fn fields(value: Option<u8>) -> Option<Vec<(&'static str, u8)>> {
 #[test]
 fn runs() {
     assert_eq!(called(1) + first() + handles(), 9);
+    assert_eq!(made_const() + qualified(), BOTH);
+    assert_eq!((shift(3), is_digit()), (8, Some(true)));
     assert_eq!(fields(Some(5)).unwrap(), [("mapped", 5), ("chosen", 2), ("tried", 5)]);
 }
 
