@@ -1,7 +1,9 @@
 //! Package blobs in memory. Many programs share a blob, which is checked and kept only once.
 
 use crate::codec::blob::{self, HASH_FIELD, View};
+use crate::source::{Buffer, Source};
 use crate::{DecodeError, Error, Package};
+use bytes::Bytes;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,7 +17,7 @@ pub(crate) type BlobKey = u128;
 #[derive(Debug)]
 pub(crate) struct Blob {
     pub key: BlobKey,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
     pub path: String,
     pub is_rust: bool,
     /// Whether it is the `main` package of a Go program.
@@ -74,12 +76,35 @@ type Parsed = Result<Arc<Blob>, DecodeError>;
 
 /// The blobs that have been seen.
 #[derive(Default)]
-pub(crate) struct Blobs(Mutex<HashMap<u128, Arc<OnceLock<Parsed>>>>);
+pub(crate) struct Blobs {
+    seen: Mutex<HashMap<u128, Arc<OnceLock<Parsed>>>>,
+    /// The first meta file. All its blobs are new, so it is kept whole rather than copied from.
+    first: OnceLock<Bytes>,
+}
 
 impl Blobs {
+    /// Reads a meta file of `length` bytes, whose blobs are about to be interned.
+    pub fn read<'a>(
+        &'a self,
+        source: &Source,
+        length: u64,
+        buffer: &'a mut Buffer,
+    ) -> Result<&'a [u8], Error> {
+        if self.first.get().is_none() && self.first.set(source.read_to_keep(length)?).is_ok() {
+            return Ok(self.first.wait());
+        }
+        source.read(buffer)
+    }
+
     /// The blob with these bytes, which were found in `file`.
     pub fn intern(&self, bytes: &[u8], file: &Path) -> Parsed {
-        let entry = Arc::clone(self.0.lock().unwrap().entry(xxh3_128(bytes)).or_default());
+        let entry = Arc::clone(
+            self.seen
+                .lock()
+                .unwrap()
+                .entry(xxh3_128(bytes))
+                .or_default(),
+        );
         entry.get_or_init(|| self.parse(bytes, file)).clone()
     }
 
@@ -98,7 +123,12 @@ impl Blobs {
                 &bytes[HASH_FIELD.end..],
                 xxh3_64(&bytes[..HASH_FIELD.start]),
             ),
-            bytes: bytes.to_vec(),
+            bytes: match self.first.get() {
+                Some(first) if first.as_ptr_range().contains(&bytes.as_ptr()) => {
+                    first.slice_ref(bytes)
+                }
+                _ => Bytes::copy_from_slice(bytes),
+            },
             path: view.path()?,
             is_rust,
             is_main: !is_rust && view.name()? == "main",

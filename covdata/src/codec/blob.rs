@@ -5,7 +5,7 @@
 //! function, and the extension says where each build ends.
 
 use super::cursor::{Cursor, text};
-use super::hash::{GO_HASHES, md5};
+use super::hash::{Fnv, Hasher};
 use super::strings::{Strings, StringsBuilder};
 use super::{appender, extension};
 use crate::error::{require, require_match};
@@ -84,14 +84,15 @@ pub(crate) fn encode(builds: &[Package]) -> Vec<u8> {
     let hash = if extended {
         whole_hash(&blob)
     } else {
-        let mut input = [&first.path, &first.name, &first.module]
-            .map(String::as_bytes)
-            .concat();
+        let mut hasher = Md5::new();
+        for text in [&first.path, &first.name, &first.module] {
+            hasher.put(text.as_bytes());
+        }
         for function in &first.functions {
             let names = [function.name.as_bytes(), function.file.as_bytes()];
-            put_function_bytes(&mut input, names, &function.units, function.literal);
+            hash_function(&mut hasher, names, &function.units, function.literal);
         }
-        md5(&input)
+        hasher.finish()
     };
     blob[HASH_FIELD].copy_from_slice(&hash);
     blob
@@ -124,13 +125,13 @@ fn unit_numbers(unit: &Unit) -> [u32; 5] {
     ]
 }
 
-/// Appends what Go hashes of a function.
-fn put_function_bytes(input: &mut Vec<u8>, names: [&[u8]; 2], units: &[Unit], literal: bool) {
-    names.iter().for_each(|name| input.extend_from_slice(name));
+/// Adds what Go hashes of a function.
+fn hash_function(hasher: &mut impl Hasher, names: [&[u8]; 2], units: &[Unit], literal: bool) {
+    names.iter().for_each(|name| hasher.put(name));
     for unit in units {
-        input.extend_from_slice(unit_numbers(unit).map(u32::to_le_bytes).as_flattened());
+        hasher.put_numbers(unit_numbers(unit));
     }
-    input.extend_from_slice(&u32::from(literal).to_le_bytes());
+    hasher.put_numbers([literal.into()]);
 }
 
 /// A blob whose header and strings have been read.
@@ -238,27 +239,25 @@ impl<'a> View<'a> {
 
     /// Checks the content against the hash in the header.
     pub fn verify(&self) -> Result<(), DecodeError> {
-        let PackageHeader {
-            path,
-            name,
-            module,
-            hash,
-            ..
-        } = self.header;
+        let hash = self.header.hash;
         let matches = if self.header.extension != 0 {
             self.outline()?;
             whole_hash(self.blob) == hash
         } else {
-            let mut input = Vec::with_capacity(3 * self.blob.len());
-            for index in [path, name, module] {
-                input.extend_from_slice(self.strings.get(index)?);
-            }
-            self.each_function(|names, units, literal| {
-                put_function_bytes(&mut input, names, units, literal);
-            })?;
-            GO_HASHES.iter().any(|digest| digest(&input) == hash)
+            self.go_hash::<Fnv>()? == hash || self.go_hash::<Md5>()? == hash
         };
         require_match(matches, "package hash")
+    }
+
+    fn go_hash<H: Hasher>(&self) -> Result<Hash, DecodeError> {
+        let (header, mut hasher) = (&self.header, H::default());
+        for index in [header.path, header.name, header.module] {
+            hasher.put(self.strings.get(index)?);
+        }
+        self.each_function(|names, units, literal| {
+            hash_function(&mut hasher, names, units, literal);
+        })?;
+        Ok(hasher.finish())
     }
 
     pub fn builds(&self) -> Result<Vec<Package>, DecodeError> {

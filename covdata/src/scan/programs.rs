@@ -107,7 +107,7 @@ fn read_copies(
                 return Ok(index);
             }
             let program = Program::decode(
-                source.read(&mut buffer)?,
+                blobs.read(source, look.1, &mut buffer)?,
                 &source.name.hash,
                 &source.path(),
                 blobs,

@@ -28,6 +28,8 @@ struct Worker<'a> {
     mishaps: Mishaps,
     /// Counters that belong to the sums with these keys, all of one program.
     flat: HashMap<Key, Vec<u64>>,
+    /// Whether the last file was of the same program. An array does not pay for one file.
+    is_repeat: bool,
 }
 
 impl Tally {
@@ -49,11 +51,14 @@ impl Tally {
                 tally,
                 mishaps,
                 flat,
+                is_repeat: false,
             };
             let (mut buffer, mut last_hash) = (Buffer::default(), None);
             while let Some(batch) = files.chunks(step).nth(next.fetch_add(1, Relaxed)) {
                 for source in batch {
-                    if last_hash.replace(source.name.hash) != Some(source.name.hash) {
+                    worker.is_repeat =
+                        last_hash.replace(source.name.hash) == Some(source.name.hash);
+                    if !worker.is_repeat {
                         worker.pack();
                     }
                     let added = worker.add_file(source, &mut buffer);
@@ -202,7 +207,9 @@ impl Worker<'_> {
         let hits = match (counters, &portions[0][..]) {
             _ if request.grouping == Grouping::Uncounted => vec![Hits::default(); parts.len()],
             // What nearly every file of a fleet takes.
-            (Counters::Records(records), [portion]) if finished && parts[0].test.is_none() => {
+            (Counters::Records(records), [portion])
+                if self.is_repeat && finished && parts[0].test.is_none() =>
+            {
                 let key = key(&facts, &parts[0], portion.clone());
                 records
                     .add_to(program, self.flat(&key, program))
