@@ -3,7 +3,6 @@
 use crate::output::Home;
 use crate::run_file::RunId;
 use crate::scan::{Programs, Request};
-use crate::seal::seal_locked;
 use crate::source::{Buffer, Inputs, Reach, Source};
 use crate::sum::Grouping;
 use crate::{Error, FailureMode, Note, ReadOptions};
@@ -15,12 +14,10 @@ use std::sync::Arc;
 /// What a compaction did.
 #[derive(Debug, Default)]
 pub struct Compaction {
-    /// The counter files that held finished runs.
+    /// The files that held finished runs.
     pub files_before: usize,
     /// The counter files that hold them now.
     pub files_after: usize,
-    /// The runs that were sealed first, because their programs were gone.
-    pub sealed: usize,
     /// The runs that were left as they are, because they may be going on.
     pub unfinished: usize,
     /// What the user should be told.
@@ -29,6 +26,7 @@ pub struct Compaction {
 
 /// Folds the finished runs in `dir`, and in each directory below it, into one file for each
 /// program, commit, set of labels and day. Runs that are credited to tests stay apart by test.
+/// A run is finished also if its program was killed.
 ///
 /// It is safe beside running programs, readers and other compactions, and may be killed at any
 /// moment. Bundles, meta files and unusable files are never changed.
@@ -48,6 +46,7 @@ pub fn compact(dir: &Path, failure_mode: FailureMode) -> Result<Compaction, Erro
     );
     let request = Request {
         reach: Reach::OwnFiles,
+        seals: true,
         ..Request::new(&[], &options, Grouping::ByDay)
     };
     let listing = Inputs::new(&inputs, None, Reach::Everything).list(&mut Vec::new())?;
@@ -78,7 +77,6 @@ pub fn compact(dir: &Path, failure_mode: FailureMode) -> Result<Compaction, Erro
             Err(error) if error.is_not_found() && path != dir => continue,
             home => home?,
         };
-        done.sealed += seal_locked(path, known.as_ref())?;
         let mut scan = Request {
             home: Some(path),
             known: known.as_ref(),

@@ -64,7 +64,7 @@ pub(crate) struct RunFile<'a> {
 impl<'a> RunFile<'a> {
     pub fn decode(file: &'a [u8], name: &Name, program: &Program) -> Result<Self, DecodeError> {
         let Kind::Counters { time, .. } = name.kind else {
-            let (_, args, hits) = live::decode(file, program)?;
+            let (args, hits) = live::decode(file, program)?;
             let id = run_id(&args)?.filter(|id| name.kind == Kind::Live { run: *id });
             let id = id.ok_or(DecodeError::Invalid(
                 "its run id is not the one in its name",

@@ -8,11 +8,11 @@ use crate::hits::Hits;
 use crate::program::Program;
 use cover_runtime::format::live::{self, LiveFileHeader};
 
-/// The header, the args and the counters of a live file of `program`.
+/// The args and the counters of a live file of `program`.
 pub(crate) fn decode<'a>(
     file: &'a [u8],
     program: &Program,
-) -> Result<(LiveFileHeader, Args<'a>, Hits), DecodeError> {
+) -> Result<(Args<'a>, Hits), DecodeError> {
     let mut cursor = Cursor::new(file, "header");
     let header = LiveFileHeader::decode(cursor.array()?);
     require(
@@ -52,7 +52,7 @@ pub(crate) fn decode<'a>(
     if program.units > 0 && data.rest.iter().any(|&byte| byte != 0) {
         return Err(data.truncated());
     }
-    Ok((header, args, Hits::from_dense(&counters)))
+    Ok((args, Hits::from_dense(&counters)))
 }
 
 /// The byte offset in a block and the number of counters of each extent, in the order of slots.

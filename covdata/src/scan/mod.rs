@@ -43,6 +43,8 @@ pub(crate) struct Request<'a> {
     pub known: Option<&'a Programs>,
     /// Whether to check every copy of a meta file, rather than the one that is used.
     pub thorough: bool,
+    /// Whether a live file whose program is gone is taken for a finished run.
+    pub seals: bool,
     /// Whether to fill in [`Scan::counted`].
     pub describes_files: bool,
 }
@@ -121,6 +123,7 @@ impl<'a> Request<'a> {
             frozen: None,
             known: None,
             thorough: false,
+            seals: false,
             describes_files: false,
         }
     }

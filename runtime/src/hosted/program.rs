@@ -35,6 +35,8 @@ struct Run {
     start: u64,
     /// Where the blocks start in the live file, if the counters are in one.
     data_offset: Option<usize>,
+    /// Whether a tool will be able to tell that the live file's writer is gone.
+    has_origin: bool,
     /// Keeps the live file locked, on systems where its mapping does not.
     _lock: Option<File>,
     /// The last snapshot, which the next one makes redundant.
@@ -102,13 +104,15 @@ impl Program {
     fn map_live_file(&mut self, keep_counts: bool) -> Option<()> {
         let directory = self.directory.as_ref()?;
         directory.ensure_meta(self.crates, &self.meta_hash)?;
-        let (page, mut data_offset) = (sys::page_size(), 0);
+        let (page, mut data_offset, mut origin) = (sys::page_size(), 0, Origin::default());
         let file = directory.publish(&self.live_name(), &mut |file| {
             // Writing to a mapping that the file system cannot back kills the process. A test run
             // takes that risk rather than lose a killed process's counts; a service must not.
             (!self.deployed || file.is_safe_to_map()).then_some(())?;
             // Without the lock, no tool may take this for a finished original.
-            let origin = if file.lock() { file.origin() } else { Origin::default() };
+            if file.lock() {
+                origin = file.origin();
+            }
             let mut start = Buffer::new(16384 + self.table_length())?;
             self.facts.with_args(&self.run.id, self.run.start, &[], &mut |args| {
                 data_offset = self.crates.write_live_start(&mut start, origin, page, args);
@@ -123,7 +127,7 @@ impl Program {
             self.replace_counters(None, 0);
             return None;
         }
-        self.run.data_offset = Some(data_offset);
+        (self.run.data_offset, self.run.has_origin) = (Some(data_offset), origin.inode != 0);
         self.run._lock = (!sys::MAPPING_HOLDS_LOCK).then_some(file);
         Some(())
     }
@@ -246,7 +250,9 @@ impl Program {
         // Other threads go on counting until the process is gone, so their live file must stay.
         // Without one, nothing more will be heard of this run.
         let mapped = self.run.data_offset.is_some();
-        let sealed = self.directory.is_some() && (!mapped || sys::is_only_thread());
+        // `--per-test` folds its thousands of runs afterwards, and a second file each would be waste.
+        let is_left_to_fold = self.facts.has_test() && self.run.has_origin;
+        let sealed = self.directory.is_some() && (!mapped || !is_left_to_fold && sys::is_only_thread());
         // `cargo cover` seals what its tests leave.
         let is_written = (sealed || self.deployed) && self.write_counters(sealed).is_ok();
         if let (true, Some(directory)) = (sealed && is_written, &self.directory) {

@@ -48,6 +48,10 @@ impl Facts {
         }
     }
 
+    pub fn has_test(&self) -> bool {
+        self.iter().any(|(key, _)| key == args::TEST.as_bytes())
+    }
+
     fn iter(&self) -> impl Iterator<Item = Arg<'_>> {
         let (text, mut start) = (self.text.as_bytes(), 0);
         self.ends[..self.count].iter().map(move |&(key_end, end)| {

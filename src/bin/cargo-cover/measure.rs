@@ -185,8 +185,10 @@ pub fn measure(
     let status = command.status().context("cannot run Cargo")?;
     suite.passed = status.success();
     suite.write(&dirs.current)?;
-    covdata::seal(&dirs.current)?;
-    session.map_or(Ok(()), |session| session.end(&dirs, &suite))?;
+    match session {
+        Some(session) => session.end(&dirs, &suite)?,
+        None => covdata::seal(&dirs.current)?,
+    }
     let task = "the run failed; `cargo cover report` shows what it covered";
     ensure!(
         status.success() || args.ignore_run_fail,

@@ -88,15 +88,13 @@ impl Worker<'_> {
             claims,
             ..
         } = *self;
-        let (
-            program,
-            RunFile {
-                state,
-                facts,
-                parts,
-                counters,
-            },
-        ) = programs.open(source, buffer)?;
+        // Asked first, so that nothing can count after the file is read.
+        let ended = request.seals.then(|| source.abandoned_by()).flatten();
+        let (program, mut file) = programs.open(source, buffer)?;
+        if ended.is_some() {
+            (file.state, file.facts.end) = (RunState::Finished, ended);
+        }
+        let (state, facts, parts) = (file.state, &file.facts, &file.parts);
         let is_home = source.place.is_home;
         self.tally.ran.insert(program.key());
         self.tally.home_has_counts |= is_home && program.mode != Mode::Set;
@@ -107,7 +105,7 @@ impl Worker<'_> {
                 Verdict::No
             }
             true => Verdict::Yes,
-            false => request.options.keeps_runs(&facts, program),
+            false => request.options.keeps_runs(facts, program),
         };
         if verdict == Verdict::Partly {
             return Err(Error::Folded(source.path()));
@@ -148,17 +146,7 @@ impl Worker<'_> {
                     .describes_files
                     .then(|| (program.key(), source.path(), facts.go.clone())),
             );
-            self.add_parts(
-                source,
-                program,
-                RunFile {
-                    state,
-                    facts,
-                    parts,
-                    counters,
-                },
-                portions,
-            )?;
+            self.add_parts(source, program, file, portions)?;
         }
         if is_home && verdict == Verdict::Yes && state != RunState::Unfinished {
             self.tally.replaced.push(source.path());
