@@ -109,6 +109,26 @@ fn a_compiler_without_our_unstable_items_loses_only_const_functions() {
 }
 
 #[test]
+fn a_root_that_a_macro_includes_as_data_keeps_its_text() {
+    let library = "\
+macro_rules! text { ($name:literal) => { include_bytes!($name) }; }
+pub fn own() -> &'static [u8] {
+    text!(\"lib.rs\")
+}
+#[test]
+fn runs() {
+    assert_eq!(own(), std::fs::read(file!()).unwrap());
+}
+";
+    let project = Project::with(&[("src/lib.rs", library)]);
+    let stdout = project.cover("--strict").expect(0).stdout;
+    assert!(
+        stdout.contains("includes the text of the crate's root"),
+        "{stdout}"
+    );
+}
+
+#[test]
 fn code_in_a_macro_that_a_macro_defines_is_listed() {
     let project = Project::copy_of("hazards/macro_dialects");
     let stdout = project.cover("--show-not-measured").expect(0).stdout;

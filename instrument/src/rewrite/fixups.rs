@@ -14,12 +14,32 @@ const NIGHTLY_ATTRIBUTES: [&[&str]; 5] = [
 ];
 
 pub(super) fn add(source: &Source, options: &Options, plan: &mut FilePlan) {
+    // The end of the last path whose meaning is known.
+    let mut understood = 0;
     for index in 0..source.tokens.len() {
-        match source.word(index) {
+        let (word, arguments) = (source.word(index), source.inside(index + 2));
+        match word {
             "cfg_attr" => disarm_nightly_attributes(source, source.inside(index + 1), plan),
             "include_str" | "include_bytes" if source.word(index + 1) == "!" => {
-                plan.mentions
-                    .extend(mention(source, options, source.inside(index + 2), true));
+                match mention(source, options, arguments.clone(), true) {
+                    Some(mention) => {
+                        plan.mentions.push(mention);
+                        understood = arguments.end;
+                    }
+                    None if source.mentions(arguments, &["file"]) => {
+                        _ = plan.file_endings.insert(".rs".into())
+                    }
+                    None => {}
+                }
+            }
+            "include" if source.word(index + 1) == "!" => understood = arguments.end,
+            "path" if source.word(index + 1) == "=" && source.word(index + 3) == "]" => {
+                understood = index + 3
+            }
+            _ if index >= understood && word.trim_end_matches('#').ends_with(".rs\"") => {
+                let path = source.string(index).unwrap_or_default();
+                plan.file_endings
+                    .extend(path.rsplit(['/', '\\']).next().map(Into::into));
             }
             _ => {}
         }

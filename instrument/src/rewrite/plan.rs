@@ -2,7 +2,7 @@
 
 use super::source::Bytes;
 use covdata::{Function, FunctionKind, Skip, SkipKind};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -200,6 +200,8 @@ pub struct FilePlan {
     pub children: Vec<Child>,
     /// The paths that may need to be redirected.
     pub mentions: Vec<PathMention>,
+    /// The ends of names of Rust files in other strings, which a macro may make a path of.
+    pub file_endings: BTreeSet<Box<str>>,
     /// The names that live code may call as macros, each with the macro whose body has it.
     pub macro_uses: HashSet<(Option<Rc<str>>, Box<str>)>,
     /// Each `macro_rules!`.

@@ -1,11 +1,11 @@
 //! The steps of compiling one measured crate.
 
+mod asking;
 mod outputs;
 
 use super::error::{At, Error};
-use super::expansion::Questions;
 use super::files_read::learn_files;
-use super::invocation::{Invocation, joined};
+use super::invocation::Invocation;
 use super::memory::Memory;
 use super::plain_macros::PlainMacros;
 use super::rustc::{Outcome, Probes, Reaction, Rustc};
@@ -128,6 +128,7 @@ impl Unit<'_> {
             None => None,
         };
         if let Some(runtime) = &runtime {
+            self.ask_about_files(&mut sources, runtime)?;
             self.ask_unknown_macros(&mut sources, runtime)?;
             sources.leave_out_where(|candidate| {
                 let words = "this compiler allows no probes in a `const fn`";
@@ -196,48 +197,6 @@ impl Unit<'_> {
         }
     }
 
-    fn ask_unknown_macros(
-        &mut self,
-        sources: &mut Sources,
-        runtime: &Runtime,
-    ) -> Result<(), Error> {
-        let invocation = self.rustc.invocation;
-        let dependencies: Vec<_> = invocation
-            .externs()
-            .map(|path| fs::metadata(path).and_then(|it| it.modified()).ok())
-            .collect();
-        let circumstances = format!("{:?}{dependencies:?}", self.options.cfg);
-        let mut questions = Questions::new(sources, &circumstances, &self.memory.verdicts);
-        let expanded = self.rustc.unit_dir.join("expanded.rs");
-        while let marks = questions.marks()
-            && !marks.is_empty()
-        {
-            let slots = |id| marks.get(&id).copied().map(Slots::Marked);
-            let module =
-                "pub fn hit(_: u64) {} pub fn tried(_: u64) {} pub trait Tried {}".to_owned();
-            let mut job = self
-                .rustc
-                .prepare(sources, Some(&self.probes(&slots, runtime, module)))?;
-            job.drop_options(&["--emit", "--out-dir", "-Cincremental", "-Cextra-filename"]);
-            job.arguments
-                .extend(["-Zunpretty=expanded".into(), joined("-o", &expanded)]);
-            let outcome = self
-                .rustc
-                .run(&job, true, &mut |_, _| Ok(Reaction::Taken))?;
-            if outcome.status.is_some_and(|status| status.success()) {
-                questions.answer(
-                    &fs::read_to_string(&expanded).at(&expanded)?,
-                    self.options.edition,
-                );
-            } else if !questions.reject(&outcome.errors, sources, self.rustc.base) {
-                break;
-            }
-        }
-        _ = fs::remove_file(expanded);
-        self.memory.verdicts = questions.apply(sources);
-        Ok(())
-    }
-
     fn probes<'a>(
         &self,
         slots: &'a dyn Fn((usize, usize)) -> Option<Slots>,
@@ -253,6 +212,7 @@ impl Unit<'_> {
             slots,
             runtime: &runtime.library,
             module,
+            marked_files: &[],
             replaces_dependency: !measures_runtime,
         }
     }

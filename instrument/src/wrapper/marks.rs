@@ -6,9 +6,16 @@ use ra_ap_parser::{Edition, LexedStr, SyntaxKind};
 /// Marks are these digits followed by six of their own.
 const PREFIX: u64 = 7_260_313;
 
-/// The mark of the question at `index`.
+/// The mark of the question, or the file, at `index`.
 pub(super) fn number(index: usize) -> u64 {
     PREFIX * 1_000_000 + index as u64
+}
+
+/// Whether a mark that was written in a comment has become part of a string.
+pub(super) fn is_in_literal(index: usize, expanded: &str, edition: Edition) -> bool {
+    let (lexed, mark) = (LexedStr::new(edition, expanded), number(index).to_string());
+    (0..lexed.len())
+        .any(|token| lexed.kind(token).is_literal() && lexed.text(token).contains(&mark))
 }
 
 /// One appearance of a mark in the expanded crate.

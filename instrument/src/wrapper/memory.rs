@@ -14,6 +14,8 @@ pub(super) struct Memory {
     /// The first slot and the room of each function, by its stable name.
     slots: BTreeMap<String, (u32, u32)>,
     pub verdicts: BTreeMap<String, Verdict>,
+    /// What the answer depends on, and the indexes of the files that macros include as data.
+    pub data_files: (String, Vec<usize>),
     /// Files that rustc read and that no declaration we can see leads to.
     pub extras: BTreeSet<PathBuf>,
     /// Files that we found and rustc did not read.

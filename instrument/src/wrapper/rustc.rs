@@ -3,6 +3,7 @@
 use super::diagnostics::Message;
 use super::error::{At, Error};
 use super::invocation::{Invocation, joined};
+use super::marks;
 use super::shadow::Shadow;
 use super::sources::{CandidateId, Sources};
 use crate::rewrite::{PathMention, Slots};
@@ -31,6 +32,8 @@ pub(super) struct Probes<'a> {
     pub runtime: &'a Path,
     /// The text of its `__cover` module.
     pub module: String,
+    /// The indexes of the files that are to end in a comment with their mark.
+    pub marked_files: &'a [usize],
     /// Whether the crate's own `cover_runtime` dependency is to be the injected copy.
     pub replaces_dependency: bool,
 }
@@ -106,6 +109,11 @@ impl Rustc<'_> {
             });
         }
         if let Some(probes) = probes {
+            for &index in probes.marked_files {
+                let text =
+                    texts[index].get_or_insert_with(|| sources.files[index].plan.text().into());
+                *text += &format!("\n// {}", marks::number(index));
+            }
             let module = self.unit_dir.join("cover.rs");
             std::fs::write(&module, &probes.module).at(&module)?;
             // A proc-macro crate may export nothing else. The newline ends any last comment.
