@@ -215,6 +215,37 @@ fn a_second_run_waits_for_the_first() {
 }
 
 #[test]
+fn bash_completes_our_flags_after_cargo_and_leaves_it_the_rest() {
+    let project = Project::with(&[]);
+    let script = project.cover("completions bash").expect(0).stdout;
+    let complete = |line: &str| {
+        let ask = format!(
+            "COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _cargo_with_cover cargo \"${{COMP_WORDS[@]: -1}}\" ''"
+        );
+        let cargos = "_cargo() { COMPREPLY=(theirs); }";
+        project.write(
+            "ask",
+            format!("{cargos}\n{script}\n{ask}; printf %s \"${{COMPREPLY[*]}}\""),
+        );
+        crate::project::finish(&mut project.command("bash", "ask"))
+            .expect(0)
+            .stdout
+    };
+    assert_eq!(complete("cargo cover rep"), "report");
+    assert_eq!(complete("cargo cover show-env --fi"), "--fish");
+    assert_eq!(complete("cargo bui"), "theirs");
+}
+
+#[test]
+fn a_flag_that_cargo_refuses_too_is_wrong_usage() {
+    let stderr = workspace().cover("--lcvo").expect(2).stderr;
+    assert!(
+        stderr.contains("--lcvo") && stderr.contains("cargo cover --help"),
+        "{stderr}"
+    );
+}
+
+#[test]
 fn wrong_usage_is_status_2_with_advice() {
     let project = workspace();
     for (arguments, advice) in [
@@ -287,6 +318,8 @@ fn nextest_and_its_archives() {
         counts(&project.lcov("nextest -E test(negative)"), [5, 9, 11]),
         [Some(0), Some(1), Some(0)]
     );
+    project.cover("nextest --lcvo").expect(2);
+    assert_eq!(counts(&project.lcov("report"), [9, 11]), [Some(1), Some(0)]);
     project
         .cover("nextest-archive --archive-file tests.tar.zst")
         .expect(0);

@@ -67,7 +67,10 @@ pub enum Command {
     ShowEnv(ShowEnvArgs),
     /// Remove the coverage data and the instrumented build
     Clean(CleanArgs),
-    /// Print a completion script for `cargo-cover`
+    /// Print a completion script
+    #[command(
+        after_help = "Examples:\n  source <(cargo cover completions bash)\n  cargo cover completions zsh > ~/.zfunc/_cargo-cover\n  cargo cover completions fish | source"
+    )]
     Completions { shell: clap_complete::Shell },
 }
 

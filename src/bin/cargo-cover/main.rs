@@ -4,6 +4,7 @@ mod affected;
 mod build;
 mod cargo_args;
 mod cli;
+mod completions;
 mod data;
 mod measure;
 mod per_test;
@@ -24,9 +25,11 @@ fn main() -> ExitCode {
         .unwrap_or_else(|| run(Cli::parse_with_cargo_args(arguments)));
     result.unwrap_or_else(|error| {
         cargo_cover::input::explain(&error);
-        error
-            .downcast_ref::<workspace::CargoFailed>()
-            .map_or(ExitCode::FAILURE, |failed| exit_code(failed.status))
+        match error.downcast_ref::<workspace::CargoFailed>() {
+            Some(failed) => exit_code(failed.status),
+            None if error.is::<workspace::Misuse>() => ExitCode::from(2),
+            None => ExitCode::FAILURE,
+        }
     })
 }
 
@@ -42,10 +45,7 @@ fn run((command, cargo): (Command, cargo_args::CargoArgs)) -> Result<ExitCode> {
         Command::Report(args) => measure::report_again(&args, &cargo),
         Command::ShowEnv(args) => show_env::show(&args, cargo),
         Command::Clean(args) => data::clean(&args, &cargo),
-        Command::Completions { shell } => {
-            cargo_cover::print_completions(shell, <Cli as clap::CommandFactory>::command())?;
-            Ok(ExitCode::SUCCESS)
-        }
+        Command::Completions { shell } => completions::print(shell).map(|()| ExitCode::SUCCESS),
     }
 }
 

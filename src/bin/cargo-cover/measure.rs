@@ -7,13 +7,13 @@ use crate::cli::{BuildArgs, MeasureArgs, ReportAgainArgs};
 use crate::data::{self, DataDirs};
 use crate::per_test::Session;
 use crate::units::{self, Unit};
-use crate::workspace::{CargoFailed, Workspace, any_names};
+use crate::workspace::{CargoFailed, Misuse, Workspace, any_names};
 use anyhow::{Context as _, Result, ensure};
 use cargo_cover::input::SelectArgs;
 use cargo_cover::report::{self, Context, ReportArgs};
 use covdata::Suite;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 use std::time::SystemTime;
 
 const JSON: &str = "json-diagnostic-rendered-ansi";
@@ -90,6 +90,9 @@ pub fn measure(
     mut cargo: CargoArgs,
     request: Option<&Request>,
 ) -> Result<ExitCode> {
+    if runner == Runner::Nextest {
+        check_nextest(&cargo)?;
+    }
     let build = Build::prepare(&args.build, &cargo, Purpose::Test)?;
     let (workspace, dirs) = (&build.workspace, DataDirs::of(&build.workspace));
     let selected = workspace
@@ -204,6 +207,24 @@ pub fn measure(
             ..context(workspace, Vec::new(), &args.select, args.ignore_run_fail)
         },
     )
+}
+
+/// Cargo builds for nextest, so without this a mistake would show only after the last data is gone.
+fn check_nextest(cargo: &CargoArgs) -> Result<()> {
+    let mut command = crate::workspace::cargo();
+    // It reads its arguments in order, and stops at the last.
+    command
+        .args(["nextest", "run"])
+        .args(cargo.without(&[]))
+        .arg("--help");
+    let status = command
+        .stdout(Stdio::null())
+        .status()
+        .context("cannot run Cargo")?;
+    ensure!(status.code() != Some(2), Misuse("nextest"));
+    let task = "cannot run nextest; `cargo install --locked cargo-nextest` installs it";
+    ensure!(status.success(), CargoFailed { status, task });
+    Ok(())
 }
 
 /// `cargo cover build`.

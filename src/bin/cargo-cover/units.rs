@@ -2,8 +2,8 @@
 
 use crate::build::Build;
 use crate::per_test::Target;
-use crate::workspace::{CargoFailed, Workspace};
-use anyhow::{Context, Result, bail};
+use crate::workspace::{CargoFailed, Misuse, Workspace};
+use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, CompilerMessage, Message, Package};
 use cover_instrument::wrapper::{PlainMacros, blob_of, inputs_of};
@@ -74,6 +74,9 @@ pub fn compile(build: &Build, cargo: &mut Command, show_warnings: bool) -> Resul
         if attempt.status.success() {
             return Ok(attempt.units);
         }
+        // Cargo's own status for anything else is 101, but it passes on rustdoc's.
+        let is_misuse = attempt.status.code() == Some(1) && attempt.units.is_empty();
+        ensure!(!is_misuse, Misuse("Cargo"));
         if !build.settings.flavor.strict && attempt.blame_macros(build, &mut plain)? {
             eprintln!(
                 "note: building again without probes in the macros that these errors point at"

@@ -13,19 +13,17 @@ use std::process::{Command, ExitStatus, Stdio};
 pub const PLAIN_DIR_VARIABLE: &str = "CARGO_COVER_PLAIN_TARGET_DIR";
 
 /// Cargo has said what is wrong; its status becomes ours.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{task}")]
 pub struct CargoFailed {
     pub status: ExitStatus,
     pub task: &'static str,
 }
 
-impl std::fmt::Display for CargoFailed {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(self.task)
-    }
-}
-
-impl std::error::Error for CargoFailed {}
+/// The program with this name has said which of the arguments that we passed on is wrong.
+#[derive(Debug, thiserror::Error)]
+#[error("arguments that are not in `cargo cover --help` go to {0}, which refused them")]
+pub struct Misuse(pub &'static str);
 
 pub struct Workspace {
     pub metadata: Metadata,

@@ -93,7 +93,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Debugdump(args) => print::dump(&args),
         Command::Unused(args) => unused::run(*args),
         Command::Runs(args) => inspect::runs(&args),
-        Command::Completions { shell } => cargo_cover::print_completions(shell, Command::command()),
+        Command::Completions { shell } => {
+            let script = cargo_cover::completion_script(shell, Command::command());
+            cargo_cover::report::write_to(std::io::stdout(), |out| out.write_all(&script))
+        }
     }?;
     Ok(ExitCode::SUCCESS)
 }

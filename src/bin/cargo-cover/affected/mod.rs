@@ -44,7 +44,7 @@ Examples:
   cargo cover --per-test                       once, on main
   cargo cover affected --since main            a test a line; the reasons go to stderr
   cargo cover affected --since main --run --fail-under-lines 80
-  cargo nextest run -E \"$(cargo cover affected --since main --format nextest)\"";
+  cargo nextest run --no-tests=pass -E \"$(cargo cover affected --since main --format nextest)\"";
 
 #[derive(Args)]
 #[command(mut_args(needs_run))]
