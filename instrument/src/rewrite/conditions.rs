@@ -6,7 +6,7 @@
 //! counted in the `else`, by a local that says which `let` was being tried.
 
 use super::decision::{Decision, Leaf};
-use super::plan::Piece;
+use super::plan::{NUMBER_SUFFIX, Piece};
 use super::recorder::text;
 use super::statements::Entry;
 use super::walker::{Walker, own_attributes};
@@ -241,7 +241,10 @@ impl Walker<'_> {
             if index > 0 || initial == 0 {
                 self.insert(
                     self.before(bytes.start),
-                    [text(format!(" {{ {trying} = {}; true }} && ", index + 1))],
+                    [text(format!(
+                        " {{ {trying} = {}{NUMBER_SUFFIX}; true }} && ",
+                        index + 1
+                    ))],
                 );
             }
             self.expression(leaf.expression.syntax());
@@ -249,7 +252,7 @@ impl Walker<'_> {
                 self.insert(
                     bytes.end,
                     [
-                        vec![text(format!(" && {{ {trying} = 0;"))],
+                        vec![text(format!(" && {{ {trying} = 0{NUMBER_SUFFIX};"))],
                         code,
                         vec![text(" true }")],
                     ]
@@ -258,7 +261,7 @@ impl Walker<'_> {
             }
             failures.extend(
                 [
-                    vec![text(format!(" {} => {{", index + 1))],
+                    vec![text(format!(" {}{NUMBER_SUFFIX} => {{", index + 1))],
                     when_false.unwrap_or_default(),
                     vec![text("}")],
                 ]
@@ -266,7 +269,7 @@ impl Walker<'_> {
             );
         }
         if let Some(trying) = trying {
-            let reset = text(format!(" {trying} = {initial};"));
+            let reset = text(format!(" {trying} = {initial}{NUMBER_SUFFIX};"));
             exits.when_true.code.push(reset.clone());
             let dispatch = [
                 vec![text(format!(" match {trying} {{"))],

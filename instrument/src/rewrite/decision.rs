@@ -3,7 +3,7 @@
 //! For MC/DC every path through the leaves has a unit. A local adds up the path's number as it is
 //! taken, so recursion, threads and `.await` cannot mix two evaluations.
 
-use super::plan::Piece;
+use super::plan::{NUMBER_SUFFIX, Piece};
 use super::recorder::text;
 use super::walker::Walker;
 use covdata::{BranchKind, Condition, Next};
@@ -199,8 +199,10 @@ impl Decision {
                     text(format!(" + {path});")),
                 ]);
             }
-            (Next::Condition(_), 0) => code.push(text(format!(" {path} = {step};"))),
-            (Next::Condition(_), _) => code.push(text(format!(" {path} += {step};"))),
+            (Next::Condition(_), 0) => code.push(text(format!(" {path} = {step}{NUMBER_SUFFIX};"))),
+            (Next::Condition(_), _) => {
+                code.push(text(format!(" {path} += {step}{NUMBER_SUFFIX};")))
+            }
         }
         code
     }

@@ -16,7 +16,7 @@ enum Known {
     Asserts,
     /// Evaluates them and prints their text.
     Prints,
-    /// Evaluates the first.
+    /// Evaluates the first, and the guard of the pattern that follows.
     Matches,
     /// Holds `static` items whose initialisers run on first use.
     LazyStatics,
@@ -118,10 +118,17 @@ impl Walker<'_> {
                 self.skipped(reason, &bytes, |walker| walker.arguments(open));
             }
             Some(Known::Evaluates) => self.arguments(open),
-            Some(Known::Matches) => parts
-                .first()
-                .iter()
-                .for_each(|first| _ = self.argument(first, Self::expression)),
+            Some(Known::Matches) => {
+                let pattern = parts.first().map_or(arguments.end, |value| value.end);
+                let keyword = (self.source.trees(pattern..arguments.end))
+                    .find(|&at| self.source.word(at) == "if");
+                let guard = keyword
+                    .zip(parts.last())
+                    .map(|(keyword, last)| keyword + 1..last.end);
+                for code in parts.first().into_iter().chain(&guard) {
+                    self.argument(code, Self::expression);
+                }
+            }
             Some(Known::LazyStatics) => self.lazy_statics(arguments),
             Some(Known::Chooses) => self.cfg_choices(arguments),
             Some(Known::Selects) => self.select_arms(arguments),

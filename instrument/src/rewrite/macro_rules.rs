@@ -30,10 +30,13 @@ impl Walker<'_> {
             self.note_macro_uses(private_name.clone(), rules.clone());
         }
         self.scope.path = format!("{}{name}!::", self.scope.path).into();
-        let mut keeps_functions = !is_nested;
+        let (mut keeps_functions, mut takes_code_whole) = (!is_nested, !is_nested);
         for rule in self.source.split(rules.clone(), ";") {
             if let [matcher, _, _, body] = self.source.trees(rule).collect::<Vec<_>>()[..] {
                 keeps_functions &= self.keeps_functions(matcher, body);
+                takes_code_whole &= !self
+                    .source
+                    .mentions(self.source.inside(matcher), &["tt", "stmt", "{"]);
                 let transcriber =
                     Transcriber::new(self.source, matcher, body, private_name.clone());
                 self.scoped(|walker| walker.rule_body(transcriber.into()));
@@ -44,6 +47,7 @@ impl Walker<'_> {
             digest: self.digest(name, rules),
             is_compiled: self.is_compiled(),
             keeps_functions,
+            takes_code_whole,
         });
     }
 

@@ -26,7 +26,8 @@ mod walker;
 
 pub use cfg::Cfg;
 pub use plan::{
-    Candidate, Child, FilePlan, MacroDefinition, PathMention, Reason, Role, Site, Slots,
+    Candidate, Child, FilePlan, MacroDefinition, NUMBER_SUFFIX, PathMention, Reason, Role, Site,
+    Slots,
 };
 pub use ra_ap_parser::Edition;
 

@@ -8,6 +8,9 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+/// Ends each number that a splice holds besides its slots, which tells it from the user's numbers.
+pub const NUMBER_SUFFIX: &str = "__usize";
+
 /// Why code has no counters.
 #[derive(Clone, Debug)]
 pub struct Reason {
@@ -65,6 +68,8 @@ pub struct MacroDefinition {
     pub is_compiled: bool,
     /// Whether each rule emits the functions that it is given, without looking into their bodies.
     pub keeps_functions: bool,
+    /// Whether no rule can match on the statements or tokens of the code that it is given.
+    pub takes_code_whole: bool,
 }
 
 /// A function, or a fragment of code outside one, and what may still keep it from being probed.

@@ -1,6 +1,6 @@
 //! Adds candidates, units, regions, branches and edits to the plan.
 
-use super::plan::{Candidate, Edit, Piece, Reason};
+use super::plan::{Candidate, Edit, NUMBER_SUFFIX, Piece, Reason};
 use super::source::{Bytes, Tokens};
 use super::walker::Walker;
 use covdata::{
@@ -261,7 +261,7 @@ impl Walker<'_> {
     pub fn local(&mut self, initial: u32) -> Option<String> {
         self.locals_named += 1;
         let name = format!("__cover_{}", self.locals_named);
-        self.declare(&format!(" let mut {name} = {initial}usize;"))
+        self.declare(&format!(" let mut {name} = {initial}{NUMBER_SUFFIX};"))
             .then_some(name)
     }
 }

@@ -1,6 +1,6 @@
 //! Finds out what unknown macros do with the code that they are given.
 //!
-//! A macro may run a body, quote it, drop it or reject it. The crate is expanded once with a
+//! A macro may run a body, quote it, drop it, reject it or count its tokens. The crate is expanded once with a
 //! numbered mark for each probe, and where each mark ends up is the answer. Answers are kept until
 //! the macros or the `cfg`s change.
 
@@ -21,9 +21,20 @@ pub(super) enum Verdict {
     Dropped,
     Runs,
     RunsInConstFn,
+    /// It runs, but its probes change something else that the macro writes.
+    Steers,
     Quoted,
     Rejected,
 }
+
+impl Verdict {
+    fn runs(self) -> bool {
+        matches!(self, Self::Runs | Self::RunsInConstFn)
+    }
+}
+
+/// The mark of each of some candidates.
+pub(super) type Marks = HashMap<CandidateId, u64>;
 
 /// The candidates that are inside unknown macros.
 pub(super) struct Questions(Vec<Question>);
@@ -83,7 +94,7 @@ impl Questions {
     }
 
     /// The mark of each candidate that has no verdict yet.
-    pub fn marks(&self) -> HashMap<CandidateId, u64> {
+    pub fn marks(&self) -> Marks {
         let open = self
             .0
             .iter()
@@ -108,23 +119,53 @@ impl Questions {
             .for_each(|(question, found)| _ = question.verdict.get_or_insert(found));
     }
 
+    /// Those of `asked` that run under a macro that could see their probes, grouped by macro.
+    pub fn visible_to_macros(&self, asked: &Marks, sources: &Sources) -> Vec<Marks> {
+        let mut groups = BTreeMap::<_, Marks>::new();
+        for question in self
+            .0
+            .iter()
+            .filter(|it| it.verdict.is_some_and(Verdict::runs))
+        {
+            let site = sources.candidate(question.id).site.as_ref();
+            if let Some((site, &mark)) = site.zip(asked.get(&question.id)) {
+                groups
+                    .entry(site.name.clone())
+                    .or_default()
+                    .insert(question.id, mark);
+            }
+        }
+        groups.retain(|name, _| !sources.takes_code_whole(name));
+        groups.into_values().collect()
+    }
+
+    /// Records that these probes steer their macro.
+    pub fn overrule(&mut self, steering: &Marks) {
+        for question in self.0.iter_mut().filter(|it| steering.contains_key(&it.id)) {
+            question.verdict = Some(Verdict::Steers);
+        }
+    }
+
     /// Settles the questions whose macros the errors point at, and says whether there were any.
     ///
     /// Functions get another try if a macro was given other code too, which is more often a
     /// misreading of its syntax.
     pub fn reject(&mut self, errors: &[Message], sources: &Sources, base: &Path) -> bool {
-        let candidate = |(file, index): CandidateId| &sources.files[file].plan.candidates[index];
         let mut rejected = Vec::new();
         for (path, line) in errors.iter().flat_map(Message::places) {
             let file = sources.find(&base.join(path));
             let is_suspect = |&index: &usize| {
                 let Question { id, verdict, .. } = self.0[index];
-                let site = candidate(id).site.as_ref().filter(|_| Some(id.0) == file);
+                let site = sources
+                    .candidate(id)
+                    .site
+                    .as_ref()
+                    .filter(|_| Some(id.0) == file);
                 verdict.is_none() && site.is_some_and(|site| site.lines.contains(&line))
             };
             let (fragments, functions): (Vec<_>, Vec<_>) = (0..self.0.len())
                 .filter(is_suspect)
-                .partition(|&index| candidate(self.0[index].id).function.literal);
+                .partition(|&index| sources.candidate(self.0[index].id).function.literal);
             rejected.extend(if fragments.is_empty() {
                 functions
             } else {
@@ -163,7 +204,7 @@ impl Questions {
                 .for_each(|reason| candidate.leave_out(reason));
             known.extend(verdict.map(|verdict| {
                 (
-                    if matches!(verdict, Verdict::Runs | Verdict::RunsInConstFn) {
+                    if verdict.runs() {
                         lasting_key
                     } else {
                         exact_key
@@ -182,6 +223,7 @@ fn reason(candidate: &Candidate, verdict: Option<Verdict>) -> Option<Reason> {
         Some(Verdict::Runs | Verdict::RunsInConstFn) => return None,
         Some(Verdict::Dropped) if site.wraps_items => (SkipKind::NotCompiled, "leaves it out"),
         Some(Verdict::Dropped) => (SkipKind::NotMeasured, "does not pass it on as code"),
+        Some(Verdict::Steers) => (SkipKind::NotMeasured, "expands differently with probes"),
         Some(Verdict::Quoted) => (SkipKind::NotMeasured, "quotes its text"),
         Some(Verdict::Rejected) => (SkipKind::NotMeasured, "does not accept probes"),
         None => (SkipKind::NotMeasured, "could not be expanded"),

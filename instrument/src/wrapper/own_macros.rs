@@ -19,6 +19,13 @@ impl Sources {
         short_digest(own_calls.collect::<String>())
     }
 
+    /// Whether `name!` is a macro of this crate whose expansion probes cannot steer.
+    pub fn takes_code_whole(&self, name: &str) -> bool {
+        let own = |definition: &&MacroDefinition| name.strip_suffix('!') == Some(&definition.name);
+        let mut definitions = self.macro_definitions().filter(own).peekable();
+        definitions.peek().is_some() && definitions.all(|it| it.takes_code_whole)
+    }
+
     /// A private macro that nothing calls is never compiled.
     pub(super) fn skip_unused_macros(&mut self) {
         let mut calls = HashMap::<_, Vec<_>>::new();

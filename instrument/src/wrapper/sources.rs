@@ -209,6 +209,10 @@ impl Sources {
         })
     }
 
+    pub fn candidate(&self, (file, index): CandidateId) -> &Candidate {
+        &self.files[file].plan.candidates[index]
+    }
+
     pub fn leave_out(&mut self, (file, index): CandidateId, reason: Reason) {
         self.files[file].plan.candidates[index].leave_out(reason);
     }

@@ -4,7 +4,7 @@ use super::Unit;
 use crate::rewrite::{Reason, Slots};
 use crate::wrapper::diagnostics::Message;
 use crate::wrapper::error::{At, Error};
-use crate::wrapper::expansion::Questions;
+use crate::wrapper::expansion::{Marks, Questions};
 use crate::wrapper::invocation::joined;
 use crate::wrapper::marks;
 use crate::wrapper::rustc::{Probes, Reaction};
@@ -17,6 +17,9 @@ use std::fs;
 /// Stands for the `__cover` module, so that the names in probes resolve.
 const EMPTY_MODULE: &str = "pub fn hit(_: u64) {} pub fn tried(_: u64) {} pub trait Tried {}";
 
+/// The crate with its macros expanded, or the errors that prevent that.
+type Expansion = Result<String, Vec<Message>>;
+
 impl Unit<'_> {
     /// Leaves out the code that unknown macros do not simply run.
     pub(super) fn ask_unknown_macros(
@@ -28,15 +31,58 @@ impl Unit<'_> {
         while let marks = questions.marks()
             && !marks.is_empty()
         {
-            let slots = |id| marks.get(&id).copied().map(Slots::Marked);
-            match self.expand(sources, &self.probes(&slots, runtime, EMPTY_MODULE.into()))? {
-                Ok(expanded) => questions.answer(&expanded, self.options.edition),
+            match self.expand_with(&marks, sources, runtime)? {
+                Ok(expanded) => {
+                    questions.answer(&expanded, self.options.edition);
+                    let groups = questions.visible_to_macros(&marks, sources);
+                    for group in self.steering(groups, &expanded, sources, runtime)? {
+                        questions.overrule(&group);
+                    }
+                }
                 Err(errors) if questions.reject(&errors, sources, self.rustc.base) => {}
                 Err(_) => break,
             }
         }
         self.memory.verdicts = questions.apply(sources);
         Ok(())
+    }
+
+    /// The groups of probes that change more of the expansion than themselves, as when a macro
+    /// counts statements. `expanded` has them all.
+    fn steering(
+        &self,
+        groups: Vec<Marks>,
+        expanded: &str,
+        sources: &Sources,
+        runtime: &Runtime,
+    ) -> Result<Vec<Marks>, Error> {
+        if groups.is_empty() {
+            return Ok(groups);
+        }
+        let digest = |expanded: &str| marks::digest_without_probes(expanded, self.options.edition);
+        let digest_with = |marks: &Marks| {
+            let expanded = self.expand_with(marks, sources, runtime)?;
+            Ok::<_, Error>(expanded.ok().as_deref().map(digest))
+        };
+        let plain = digest_with(&Marks::new())?;
+        // The difference may be that of code which is left out already, or a macro's random numbers.
+        if Some(digest(expanded)) == plain
+            || digest_with(
+                &groups
+                    .iter()
+                    .flatten()
+                    .map(|(id, mark)| (*id, *mark))
+                    .collect(),
+            )? == plain
+            || digest_with(&Marks::new())? != plain
+        {
+            return Ok(Vec::new());
+        }
+        let mut steering = Vec::new();
+        for group in groups {
+            steering.extend((digest_with(&group)? != plain).then_some(group));
+        }
+        Ok(steering)
     }
 
     /// Leaves out the files that a macro also includes as data, which must be as the user wrote them.
@@ -103,12 +149,17 @@ impl Unit<'_> {
         format!("{:?}{dependencies:?}", self.options.cfg)
     }
 
-    /// The crate with its macros expanded, or the errors that prevent that.
-    fn expand(
+    fn expand_with(
         &self,
+        marks: &Marks,
         sources: &Sources,
-        probes: &Probes,
-    ) -> Result<Result<String, Vec<Message>>, Error> {
+        runtime: &Runtime,
+    ) -> Result<Expansion, Error> {
+        let slots = |id| marks.get(&id).copied().map(Slots::Marked);
+        self.expand(sources, &self.probes(&slots, runtime, EMPTY_MODULE.into()))
+    }
+
+    fn expand(&self, sources: &Sources, probes: &Probes) -> Result<Expansion, Error> {
         let path = self.rustc.unit_dir.join("expanded.rs");
         let mut job = self.rustc.prepare(sources, Some(probes))?;
         job.drop_options(&["--emit", "--out-dir", "-Cincremental", "-Cextra-filename"]);

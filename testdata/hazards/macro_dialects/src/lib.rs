@@ -128,8 +128,15 @@ pub fn fields(value: Option<u8>) -> Option<Vec<(&'static str, u8)>> {
     }))
 }
 
+pub fn is_listed(value: Option<u8>) -> bool {
+    matches!(value, Some(n) if [1, 2].iter().any(|&listed| {
+        listed == n //~ 2
+    }),)
+}
+
 #[test]
 fn runs() {
+    assert!(is_listed(Some(2)));
     assert_eq!(called(1) + first() + handles(), 9);
     assert_eq!(made_const() + qualified(), BOTH);
     assert_eq!((shift(3), is_digit()), (8, Some(true)));
