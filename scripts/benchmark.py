@@ -31,6 +31,7 @@ COMMANDS = {
     PEER: ["cargo", "llvm-cov"],
     KEPT: ["cargo", "llvm-cov", "--no-clean"],
 }
+LEAST_SECONDS = 3
 Timer = Callable[[], float]
 
 
@@ -42,11 +43,13 @@ class Results:
         self.medians: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
 
     def race(self, work: str, subject: str, timers: dict[str, Timer]) -> None:
-        """Runs each timer in turn, several times over."""
-        times = [[timer() for timer in timers.values()] for _ in range(self.rounds)]
+        """Runs each timer in turn, several times over, and more often if they are quick."""
+        times: list[list[float]] = []
+        while len(times) < self.rounds or sum(map(sum, times)) < LEAST_SECONDS:
+            times.append([timer() for timer in timers.values()])
         medians = dict(zip(timers, map(statistics.median, zip(*times))))
         self.medians[work][subject] = medians
-        print(f"{work}, {subject}:", ", ".join(f"{k} {v:.3f}" for k, v in medians.items()), flush=True)
+        print(f"{work}, {subject}:", ", ".join(f"{k} {v:.4g}" for k, v in medians.items()), flush=True)
 
     def divide(self, work: str, subject: str, ours: dict[str, str]) -> None:
         """Makes a piece of work of each of several ways in which we took part in one race."""
@@ -154,6 +157,14 @@ def warm(results: Results, crate: Crate, root: Path) -> None:
         source.write_text(original)
 
 
+def per_test(results: Results, crate: Crate, root: Path) -> None:
+    """A suite of over a thousand tests under nextest, already built."""
+    commands = {PLAIN: ["cargo", "nextest", "run"], OURS: [*COMMANDS[OURS], "nextest", "--per-test"]}
+    for command in commands.values():
+        run(command, root)
+    results.race("nextest --per-test", crate.name, {k: timer(v, root) for k, v in commands.items()})
+
+
 def go_shapes(data: Path, scratch: Path) -> dict[str, list[str]]:
     """Arguments for `covdata` on other shapes of data, which are made from the fleet in `data`."""
     one, tiny, programs, raw, half = (scratch / name for name in ("one", "tiny", "programs", "raw", "half"))
@@ -248,7 +259,12 @@ def service(results: Results, directory: Path) -> None:
 
 def main() -> int:
     """Runs the parts that are asked for, or all."""
-    parts = {"cpu": cpu, "cold": cold, "warm": warm}
+    parts = {
+        "cpu": (cpu, [path.stem for path in WORKLOADS.iterdir()]),
+        "cold": (cold, BUILD_CRATES),
+        "warm": (warm, BUILD_CRATES),
+        "per-test": (per_test, ["pulldown-cmark", "bytes"]),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="where to unpack, outside this repository")
     parser.add_argument("--part", action="append", choices=[*parts, "service", "fleet"])
@@ -260,10 +276,9 @@ def main() -> int:
     results = Results(options.rounds)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(LLVM_PROFILE_FILE=f"{scratch}/%m.profraw", RUSTCOVERDIR=scratch)
-        for name, part in parts.items():
+        for name, (part, subjects) in parts.items():
             for crate in CORPUS if name in (options.part or parts) else []:
-                has_work = (WORKLOADS / f"{crate.name}.rs").exists() if part is cpu else crate.name in BUILD_CRATES
-                if has_work and crate.name in (options.crate or [crate.name]):
+                if crate.name in subjects and crate.name in (options.crate or [crate.name]):
                     part(results, crate, crate.unpack(options.directory.resolve()))
         if "service" in (options.part or ["service"]):
             service(results, options.directory.resolve())

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod limits;
+mod shards;
 
 pub use evidence::Evidence;
 pub use limits::{Floor, Limits, Percent};
@@ -86,7 +87,7 @@ impl Gates {
         let mut failures = evidence.doubts(report);
         failures.extend(
             self.expect_shards
-                .and_then(|expected| shards(report, expected)),
+                .and_then(|expected| shards::missing(&report.suites, expected)),
         );
         for metric in Metric::ALL {
             let flag = format!("--fail-under-{}", metric.name());
@@ -120,18 +121,6 @@ impl Gates {
         }
         failures
     }
-}
-
-fn shards(report: &Report, expected: usize) -> Option<Failure> {
-    let found = report.suites.len();
-    let message = format!(
-        "the data holds {found} of {expected} shards; see that every job uploaded its data"
-    );
-    let present = report
-        .suites
-        .iter()
-        .map(|suite| format!("present: {}", suite.selection));
-    (found < expected).then(|| Failure::new("--expect-shards", message, present))
 }
 
 /// How `ratio` falls short of `least`, if it does. Nothing to cover falls short of nothing.
