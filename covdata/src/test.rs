@@ -79,12 +79,3 @@ pub struct Tests {
     /// Indexes into [`Self::sets`], by package as in [`crate::Data::packages`], function and unit.
     pub units: Vec<Vec<Vec<u32>>>,
 }
-
-impl Tests {
-    /// The tests that hit a unit, as ascending indexes into [`Self::tests`].
-    pub fn of_unit(&self, package: usize, function: usize, unit: usize) -> &[u32] {
-        self.units
-            .get(package)
-            .map_or(&[], |sets| &self.sets[sets[function][unit] as usize])
-    }
-}

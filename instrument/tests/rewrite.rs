@@ -2,7 +2,7 @@
 
 use covdata::SkipKind;
 use cover_instrument::rewrite::{
-    Edition, FilePlan, MAX_DEPTH, Options, Placement, Role, Slots, analyze,
+    Edition, FilePlan, MAX_DEPTH, Options, Placement, Role, Slots, analyze, on_deep_stack,
 };
 
 fn plan(text: &str) -> FilePlan {
@@ -157,6 +157,22 @@ fn nesting_past_the_limit_is_not_measured() {
         ")".repeat(MAX_DEPTH)
     );
     assert_eq!(skips(&text), [(SkipKind::NotMeasured, vec![1, 2])]);
+}
+
+#[test]
+fn a_chain_of_operators_is_measured_up_to_the_limit() {
+    for (link, operators) in [("x + ", 1), ("!", 1), ("x && ", 2), ("if x { 1 } else ", 3)] {
+        let is_measured = |total: usize| {
+            let text = format!(
+                "fn f() {{ if {}{{ 1 }} {{}} }}",
+                link.repeat(total / operators)
+            );
+            on_deep_stack(|| skips(&text).is_empty()).unwrap()
+        };
+        assert!(is_measured(49_000) && !is_measured(51_000), "{link}");
+    }
+    let many = "#[inline] fn f() { match x { 1 => {} -2 => {} }; }".repeat(10_000);
+    assert_eq!(skips(&many), []);
 }
 
 #[test]

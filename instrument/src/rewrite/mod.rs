@@ -8,6 +8,7 @@ mod attributes;
 mod cfg;
 mod conditions;
 mod decision;
+mod depth;
 mod expressions;
 mod fixups;
 mod items;
@@ -25,6 +26,7 @@ mod unknown_macros;
 mod walker;
 
 pub use cfg::Cfg;
+pub use depth::{MAX_DEPTH, on_deep_stack};
 pub use plan::{
     Candidate, Child, FilePlan, MacroDefinition, NUMBER_SUFFIX, PathMention, Reason, Role, Site,
     Slots,
@@ -36,9 +38,6 @@ use source::Source;
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use walker::Walker;
-
-/// Files whose brackets nest deeper than this are not measured. It bounds our recursion.
-pub const MAX_DEPTH: usize = 2000;
 
 /// What is the same for every file of a crate.
 pub struct Options<'a> {
@@ -62,7 +61,7 @@ pub struct Placement {
     pub is_test_path: bool,
 }
 
-/// Finds the code in `text` and plans its probes.
+/// Finds the code in `text` and plans its probes. Call it through [`on_deep_stack`].
 ///
 /// `own_macros` holds the names that the crate has defined or imported as macros so far, which
 /// are not taken for the standard library's. This file's are added to it.
@@ -100,13 +99,11 @@ pub fn analyze(
     };
     let walk =
         || Walker::new(&source, options, placement, &mut plan, own_macros).file(&placement.role);
-    let failure = if source.depth > MAX_DEPTH {
-        Some(format!("brackets nest more than {MAX_DEPTH} deep"))
-    } else {
+    let failure = depth::excess(&source).or_else(|| {
         // A fault of ours or the parser's must not fail the user's build.
         let panicked = source.mentions(all, signs) && catch_unwind(AssertUnwindSafe(walk)).is_err();
         panicked.then(|| "the instrumenter panicked on this file".to_owned())
-    };
+    });
     if let Some(reason) = failure {
         let mut lines: Vec<_> = source
             .tokens

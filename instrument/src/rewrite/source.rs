@@ -22,8 +22,6 @@ pub(super) struct Source {
     pub text: String,
     pub tokens: Vec<Token>,
     pub comments: Vec<Bytes>,
-    /// How deeply brackets nest.
-    pub depth: usize,
     line_starts: Vec<usize>,
 }
 
@@ -35,7 +33,7 @@ impl Source {
             .replace("\r\n", "\n");
         let lexed = LexedStr::new(edition, &text);
         let (mut tokens, mut comments) = (Vec::<Token>::new(), Vec::new());
-        let (mut open, mut depth) = (Vec::new(), 0);
+        let mut open = Vec::new();
         for index in 0..lexed.len() {
             let (kind, bytes, own) = (lexed.kind(index), lexed.text_range(index), tokens.len());
             match kind {
@@ -44,10 +42,7 @@ impl Source {
                     comments.push(bytes);
                     continue;
                 }
-                T!['('] | T!['['] | T!['{'] => {
-                    open.push(own);
-                    depth = depth.max(open.len());
-                }
+                T!['('] | T!['['] | T!['{'] => open.push(own),
                 T![')'] | T![']'] | T!['}'] => {
                     open.pop().into_iter().for_each(|at| tokens[at].last = own)
                 }
@@ -65,7 +60,6 @@ impl Source {
             text,
             tokens,
             comments,
-            depth,
             line_starts,
         }
     }

@@ -25,15 +25,13 @@ pub use plain_macros::PlainMacros;
 pub use record::{blob_of, inputs_of};
 pub use settings::{Flavor, KEY_VARIABLE, MeasuredPackage, STAMP_VARIABLE, Settings, short_digest};
 
+use crate::rewrite::on_deep_stack;
 use error::At;
 use invocation::Invocation;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-
-/// Room for the parser and the walk to recurse through the deepest nesting that is allowed.
-const STACK_SIZE: usize = 512 << 20;
 
 /// Carries out `command`, which is rustc and its arguments, and passes its messages to `stderr`.
 ///
@@ -64,16 +62,8 @@ pub fn run(
             .status()
             .at(program);
     };
-    std::thread::scope(|scope| {
-        let compile = || compile::compile(settings, package, &invocation, &plain, stderr);
-        let thread = std::thread::Builder::new()
-            .stack_size(STACK_SIZE)
-            .spawn_scoped(scope, compile);
-        thread
-            .at(invocation.root())?
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    on_deep_stack(|| compile::compile(settings, package, &invocation, &plain, stderr))
+        .at(invocation.root())?
 }
 
 /// Build scripts that test the compiler, and Cargo runs nested in them or in tests, call the

@@ -44,7 +44,8 @@ fn is_rust(name: &str) -> bool {
 }
 
 fn outline_of(bytes: io::Result<Vec<u8>>) -> Option<Outline> {
-    Some(Outline::of(str::from_utf8(&bytes.ok()?).ok()?))
+    let text = String::from_utf8(bytes.ok()?).ok()?;
+    cover_instrument::rewrite::on_deep_stack(|| Outline::of(&text)).ok()
 }
 
 fn hash_of(path: &Path) -> Option<Hash> {
