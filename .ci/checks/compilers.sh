@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the hazards with the oldest supported Rust and with a newer one than ours.
+# Runs the hazards with the oldest supported Rust and with a newer one than ours,
+# and the other tests of `cargo cover` too with the build directory of Cargo 1.100.
 set -euo pipefail
 source .ci/tools.sh
 
@@ -9,6 +10,9 @@ conda rust-1.96 rust=1.96 rust-std-wasm32-unknown-unknown=1.96 \
 
 export COVER_TEST_MODES="--mode count"
 COVER_TEST_TOOLCHAIN="$tools/rust-1.96" cargo test --test cover hazards::
+# Under that layout `crate_types` cannot find its own library, with or without coverage.
+COVER_TEST_TOOLCHAIN="$tools/rust-1.96" COVER_TEST_NEW_LAYOUT=1 cargo test --test cover -- \
+    --skip hazards::crate_types --skip generated::
 # These cases are written in Rust that 1.85 itself does not accept.
 COVER_TEST_TOOLCHAIN="$tools/rust-1.85" cargo test --test cover hazards:: -- \
     --skip cfg_attributes --skip let_chains --skip lifetime_extension --skip low_level --skip match_guards

@@ -136,7 +136,7 @@ macro_rules! define {
             value
         }
 
-        pub trait Tried: $crate::private::Exits + Sized {
+        pub trait Tried: $crate::private::Exits + $crate::private::core::marker::Sized {
             #[inline]
             fn __cover_tried(self, went_on: usize) -> Self {
                 tried(self, went_on)

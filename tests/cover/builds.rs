@@ -2,7 +2,7 @@
 
 use crate::commands::{LIBRARY, workspace};
 use crate::marks::Lcov;
-use crate::project::{Project, files_below, finish, manifest};
+use crate::project::{NEW_LAYOUT, Project, files_below, finish, manifest};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -78,6 +78,58 @@ fn dependencies_come_from_the_plain_build_which_stays_as_it_was() {
     assert!(!is_instrumented(
         &project.root.join("target").join(&library)
     ));
+}
+
+#[test]
+fn a_directory_for_each_crate_works_as_one_for_all_does() {
+    let project = with_dependency();
+    let documented =
+        "/// ```\n/// app::documented();\n/// ```\npub fn documented() {\n    dep::n();\n}\n";
+    project.write("src/lib.rs", documented);
+    // It shares its name with a library, and the package's `out` directories look alike.
+    project.write(
+        "examples/app.rs",
+        "fn main() {\n    app::documented();\n}\n",
+    );
+    finish(project.command("cargo", "test").envs(NEW_LAYOUT)).expect(0);
+    let cover = |arguments| finish(project.cover_command(arguments).envs(NEW_LAYOUT)).expect(0);
+    let run = cover("--strict --lcov");
+    assert_eq!(run.compiled(), ["app"]);
+    assert_eq!(Lcov::parse(&run.stdout).count("src/lib.rs", 5), Some(1));
+    assert!(!project.root.join("target/cover/debug/deps").exists());
+
+    cover("run --example app --no-default-ignore-filename-regex");
+    let packages = project.covdata("pkglist -i target/cover/data").expect(0);
+    assert_eq!(packages.stdout, "app\napp/example/app\n");
+}
+
+#[test]
+fn a_plain_build_that_is_under_way_gives_nothing() {
+    for name in [".cargo-lock", ".cargo-build-lock"] {
+        let project = with_dependency();
+        project.cargo("test").expect(0);
+        let lock = fs::File::create(project.root.join("target/debug").join(name)).unwrap();
+        lock.lock().unwrap();
+        assert_eq!(project.cover("").expect(0).compiled(), ["app", "dep"]);
+    }
+}
+
+#[test]
+fn every_spelling_of_a_compiler_flag_is_understood() {
+    let library = "#[cfg(not(debug_assertions))]\npub fn fast() {\n    println!();\n}\n#[test]\nfn runs() {\n    fast();\n}\n";
+    let project = Project::with(&[("src/lib.rs", library)]);
+    for flags in [
+        "-O --emit=asm",
+        "--codegen opt-level=1",
+        "--codegen=debug-assertions=no",
+        "-Cdebug_assertions=no",
+        "-Copt-level=1 -Zembed-metadata=no",
+    ] {
+        let mut command = project.cover_command("--lib --strict --lcov");
+        command.env("RUSTFLAGS", flags).env("RUSTC_BOOTSTRAP", "1");
+        let lcov = Lcov::parse(&finish(&mut command).expect(0).stdout);
+        assert_eq!(lcov.count("src/lib.rs", 3), Some(1), "{flags}");
+    }
 }
 
 #[test]

@@ -5,6 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
+/// Gives an earlier Cargo the build directory of 1.100, with a directory for each crate.
+pub const NEW_LAYOUT: [(&str, &str); 2] = [
+    ("RUSTC_BOOTSTRAP", "1"),
+    ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true"),
+];
+
 pub struct Project {
     pub root: PathBuf,
     scratch: tempfile::TempDir,
@@ -152,7 +158,8 @@ impl Project {
     }
 
     /// A command that knows nothing of the Cargo run that started the tests. It uses the toolchain
-    /// in `COVER_TEST_TOOLCHAIN`, if that names a directory.
+    /// in `COVER_TEST_TOOLCHAIN`, if that names a directory, and with `COVER_TEST_NEW_LAYOUT` the
+    /// build directory of Cargo 1.100.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command
@@ -164,6 +171,7 @@ impl Project {
             "CARGO_BUILD_BUILD_DIR",
             "RUSTFLAGS",
             "RUSTC_WRAPPER",
+            "RUSTDOC",
             "CARGO_TERM_COLOR",
             "CARGO_COVER_KEY",
             "RUSTCOVERDIR",
@@ -174,6 +182,9 @@ impl Project {
         command.env("RUST_BACKTRACE", "0");
         if let Some(toolchain) = env::var_os("COVER_TEST_TOOLCHAIN") {
             use_toolchain(&mut command, toolchain.as_ref());
+        }
+        if env::var_os("COVER_TEST_NEW_LAYOUT").is_some() {
+            command.envs(NEW_LAYOUT);
         }
         command
     }

@@ -80,7 +80,7 @@ pub(super) fn compile(
             mcdc: flavor.mcdc,
             environment: &environment,
         },
-        package_path: package_path(package, invocation),
+        package_path: package_path(package, invocation, &base),
         memory: Memory::load(&memory_path),
         plain_macros: PlainMacros::open(settings)?,
         stderr,
@@ -99,9 +99,11 @@ pub(super) fn compile(
 }
 
 /// A path that no other crate of the same program has.
-fn package_path(package: &MeasuredPackage, invocation: &Invocation) -> String {
+fn package_path(package: &MeasuredPackage, invocation: &Invocation, base: &Path) -> String {
     let (path, name) = (&package.path, &invocation.crate_name);
-    let is_example = invocation.out_dir.ends_with("examples");
+    let real = |path: &Path| fs::canonicalize(base.join(path)).ok();
+    let is_example = (package.examples.iter())
+        .any(|(example, root)| example == name && real(root) == real(invocation.root()));
     match env::var("CARGO_BIN_NAME") {
         _ if invocation.is_build_script() => format!("{path}/build/{name}"),
         _ if is_example => format!("{path}/example/{name}"),

@@ -30,6 +30,7 @@ impl Invocation {
                 None => arguments.push(argument.clone()),
             }
         }
+        let arguments = spelled_as_by_cargo(arguments);
         let after_name = arguments
             .iter()
             .position(|argument| argument == "--crate-name")?
@@ -48,9 +49,10 @@ impl Invocation {
             this.value("--out-dir")?.into(),
         );
         (this.crate_name, this.out_dir) = (name, out_dir);
+        // The user's flags may ask for more kinds.
         let writes_dep_info = this
-            .value("--emit")?
-            .split(',')
+            .values("--emit")
+            .flat_map(|kinds| kinds.split(','))
             .any(|kind| kind == "dep-info");
         (writes_dep_info && this.value("--print").is_none() && this.root().is_file())
             .then_some(this)
@@ -115,11 +117,33 @@ impl Invocation {
         ))
     }
 
-    /// Where dependents, and rustdoc, look for the crates that this one needs.
-    pub fn deps_dir(&self) -> &Path {
+    /// The directory of all libraries, which Cargo has before 1.100.
+    pub fn deps_dir(&self, build_dir: &Path) -> Option<&Path> {
         self.values("-L")
-            .find_map(|path| path.strip_prefix("dependency="))
-            .map_or(&self.out_dir, Path::new)
+            .filter_map(|path| path.strip_prefix("dependency=").map(Path::new))
+            .find(|path| path.starts_with(build_dir) && path.ends_with("deps"))
+    }
+
+    /// Whether it is one of this build's own crates. Build scripts that test the compiler, and
+    /// Cargo runs nested in them or in tests, call the wrapper too.
+    pub fn is_part_of(&self, build_dir: &Path) -> bool {
+        let Ok(below) = self.out_dir.strip_prefix(build_dir) else {
+            return false;
+        };
+        let parts: Vec<_> = below.iter().map(OsStr::to_str).collect();
+        // From Cargo 1.100 each crate has an `out` directory, as each build script always had.
+        let place = match parts[..] {
+            [
+                ref profile @ ..,
+                Some("build"),
+                _package,
+                _hash,
+                Some("out"),
+            ] => profile,
+            ref all => all,
+        };
+        !place.iter().any(|part| matches!(part, Some("out" | "tmp")))
+            && std::env::var_os("CARGO_CRATE_NAME").is_some_and(|name| name == *self.crate_name)
     }
 
     /// The files of the crates that it uses directly.
@@ -143,7 +167,11 @@ impl Invocation {
         for name in ["--target", "--sysroot"] {
             options.extend(self.value(name).map(|value| format!("{name}={value}")));
         }
-        options.extend(self.values("-Z").map(|value| format!("-Z{value}")));
+        // The runtime is one file, so it must hold its own metadata.
+        let unstable = self
+            .values("-Z")
+            .filter(|value| !value.starts_with("embed-metadata"));
+        options.extend(unstable.map(|value| format!("-Z{value}")));
         options
     }
 
@@ -160,6 +188,26 @@ impl Invocation {
             .map(|option| format!("-C{option}"))
             .collect()
     }
+}
+
+/// Gives each codegen option one spelling, `-C some-name=value`, of the many that rustc takes.
+fn spelled_as_by_cargo(arguments: Vec<OsString>) -> Vec<OsString> {
+    let (mut given, mut spelled) = (arguments.into_iter(), Vec::new());
+    while let Some(argument) = given.next() {
+        let option = match argument.to_str().unwrap_or_default() {
+            "-O" => Some("opt-level=3".to_owned()),
+            "-C" | "--codegen" => given.next().map(|it| it.to_string_lossy().into_owned()),
+            text => (text.strip_prefix("--codegen=").or(text.strip_prefix("-C"))).map(Into::into),
+        };
+        let Some(mut option) = option else {
+            spelled.push(argument);
+            continue;
+        };
+        let name = ..option.find('=').unwrap_or(option.len());
+        option.replace_range(name, &option[name].replace('_', "-"));
+        spelled.extend(["-C".into(), option.into()]);
+    }
+    spelled
 }
 
 /// `prefix` followed by `path`, for options such as `--extern name=path`.

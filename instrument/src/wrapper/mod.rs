@@ -51,9 +51,10 @@ pub fn run(
         .map(PathBuf::from)
         .unwrap_or_default();
     let package = settings.packages.get(&manifest_dir);
+    let command = &[command, &settings.runtime_search()].concat();
     let invocation = package
         .and_then(|_| Invocation::parse(command))
-        .filter(|it| is_ours(settings, &it.out_dir));
+        .filter(|it| it.is_part_of(&settings.build_dir));
     let Some((package, invocation)) = package.zip(invocation) else {
         plain.extend_from_slice(command);
         let program = Path::new(plain.first().map_or("rustc".as_ref(), OsString::as_os_str));
@@ -64,12 +65,4 @@ pub fn run(
     };
     on_deep_stack(|| compile::compile(settings, package, &invocation, &plain, stderr))
         .at(invocation.root())?
-}
-
-/// Build scripts that test the compiler, and Cargo runs nested in them or in tests, call the
-/// wrapper too. Their output goes below some `out` or `tmp` directory, or elsewhere altogether.
-fn is_ours(settings: &Settings, out_dir: &Path) -> bool {
-    out_dir
-        .strip_prefix(&settings.build_dir)
-        .is_ok_and(|below| !below.iter().any(|part| part == "out" || part == "tmp"))
 }

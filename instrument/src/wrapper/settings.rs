@@ -1,8 +1,10 @@
 //! What `cargo cover` tells the wrapper.
 
+use super::invocation::joined;
 use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// Holds [`Flavor::key`] while Cargo runs. A `cdylib` has one file name for all flavours, so this
@@ -27,12 +29,28 @@ pub struct Settings {
     pub wrapper: Option<PathBuf>,
     /// The user's `RUSTC_WORKSPACE_WRAPPER`, for members without probes.
     pub workspace_wrapper: Option<PathBuf>,
+    /// The user's rustdoc.
+    pub rustdoc: PathBuf,
 }
 
 impl Settings {
     /// The directory of this flavour's wrappers, and of what they are told.
     pub fn flavor_dir(&self) -> PathBuf {
         self.build_dir.join("wrappers").join(self.flavor.key())
+    }
+
+    /// Where the runtime is kept if Cargo has no one directory for all libraries.
+    pub(super) fn runtime_dir(&self) -> PathBuf {
+        self.build_dir.join("runtime")
+    }
+
+    /// The arguments with which rustc or rustdoc finds the runtime of a measured dependency.
+    pub fn runtime_search(&self) -> Vec<OsString> {
+        let directory = self.runtime_dir();
+        match directory.exists() {
+            true => vec!["-L".into(), joined("dependency=", directory)],
+            false => Vec::new(),
+        }
     }
 }
 
@@ -82,6 +100,8 @@ pub struct MeasuredPackage {
     pub path: String,
     /// Whether its unit tests may link its plain library too, through a dev-dependency.
     pub links_itself: bool,
+    /// The name and root file of each example, since rustc's arguments do not tell one from a binary.
+    pub examples: Vec<(String, PathBuf)>,
 }
 
 /// Sixteen hexadecimal digits that stand for `text`.

@@ -18,7 +18,7 @@ const PREBUILT: [&[u8]; 2] = [
 
 /// The injected runtime.
 pub(super) struct Runtime {
-    /// Its `rlib`, in the directory where Cargo has dependents look.
+    /// Its `rlib`, in a directory where dependents look.
     pub library: PathBuf,
     /// Whether probes work in a `const fn`.
     pub is_const: bool,
@@ -114,10 +114,12 @@ pub(super) fn runtime(
         true => PREBUILT[usize::from(flavor.count)].to_vec(),
         false => fs::read(if is_const { unstable } else { stable }).at(&directory)?,
     };
-    let library = invocation
-        .deps_dir()
-        .join(format!("lib__cover_rt-{}.rlib", short_digest(&bytes)));
+    // Tests that run rustc themselves look among the other libraries.
+    let shared = invocation.deps_dir(&settings.build_dir);
+    let home = shared.map_or_else(|| settings.runtime_dir(), Path::to_owned);
+    let library = home.join(format!("lib__cover_rt-{}.rlib", short_digest(&bytes)));
     if !library.exists() {
+        fs::create_dir_all(&home).at(&home)?;
         covdata::write_atomically(&library, |file| file.write_all(&bytes))?;
     }
     Ok(Runtime { library, is_const })

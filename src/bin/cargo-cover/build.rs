@@ -86,6 +86,10 @@ impl Build {
                 MeasuredPackage {
                     path,
                     links_itself: workspace.links_itself(package),
+                    examples: (package.targets.iter())
+                        .filter(|target| target.is_example())
+                        .map(|it| (it.name.replace('-', "_"), it.src_path.clone().into()))
+                        .collect(),
                 },
             )
         };
@@ -96,6 +100,8 @@ impl Build {
             workspace_wrapper: user
                 .rustc_workspace_wrapper
                 .filter(|program| is_foreign(program)),
+            rustdoc: (user.rustdoc.filter(|program| is_foreign(program)))
+                .unwrap_or("rustdoc".into()),
             flavor,
             build_dir,
         };
@@ -130,6 +136,7 @@ impl Build {
         let keys = [
             Some(("rustc-wrapper", &self.wrappers.outer)),
             Some(("rustc-workspace-wrapper", &self.wrappers.workspace)),
+            Some(("rustdoc", &self.wrappers.rustdoc)),
             has_build_dir.then_some(("build-dir", &self.settings.build_dir)),
         ];
         for (key, path) in keys.into_iter().flatten() {
@@ -142,7 +149,8 @@ impl Build {
         // These would outrank the arguments.
         cargo
             .env_remove("RUSTC_WRAPPER")
-            .env_remove("RUSTC_WORKSPACE_WRAPPER");
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .env_remove("RUSTDOC");
         cargo
     }
 

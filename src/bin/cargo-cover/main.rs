@@ -8,6 +8,7 @@ mod completions;
 mod data;
 mod measure;
 mod per_test;
+mod process;
 mod seed;
 mod show_env;
 mod units;
@@ -16,7 +17,7 @@ mod wrapper;
 
 use anyhow::Result;
 use cli::{Cli, Command};
-use std::process::{ExitCode, ExitStatus};
+use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
@@ -26,7 +27,7 @@ fn main() -> ExitCode {
     result.unwrap_or_else(|error| {
         cargo_cover::input::explain(&error);
         match error.downcast_ref::<workspace::CargoFailed>() {
-            Some(failed) => exit_code(failed.status),
+            Some(failed) => process::exit_code(failed.status),
             None if error.is::<workspace::Misuse>() => ExitCode::from(2),
             None => ExitCode::FAILURE,
         }
@@ -47,14 +48,4 @@ fn run((command, cargo): (Command, cargo_args::CargoArgs)) -> Result<ExitCode> {
         Command::Clean(args) => data::clean(&args, &cargo),
         Command::Completions { shell } => completions::print(shell).map(|()| ExitCode::SUCCESS),
     }
-}
-
-/// A child's status as ours. Death by a signal is 128 plus its number, as in a shell.
-fn exit_code(status: ExitStatus) -> ExitCode {
-    #[cfg(unix)]
-    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    #[cfg(not(unix))]
-    let signal = None::<i32>;
-    let code = status.code().or(signal.map(|signal| 128 + signal));
-    ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(101))
 }

@@ -260,7 +260,9 @@ pub fn archive(args: &BuildArgs, cargo: CargoArgs) -> Result<ExitCode> {
         .cargo(&["nextest", "archive"])
         .args(cargo.without(&["--target-dir"]))
         .status();
-    Ok(crate::exit_code(status.context("cannot run Cargo")?))
+    Ok(crate::process::exit_code(
+        status.context("cannot run Cargo")?,
+    ))
 }
 
 /// `cargo cover report`.

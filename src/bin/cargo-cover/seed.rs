@@ -19,8 +19,20 @@ pub fn seed(plain: &Path, instrumented: &Path, profile: &OsStr, measured: &HashS
     let targets = names_in(plain).filter(is_target).chain([OsString::new()]);
     for target in targets {
         let place = Path::new(&target).join(profile);
-        _ = seed_profile(&plain.join(&place), &instrumented.join(&place), measured);
+        let (from, to) = (plain.join(&place), instrumented.join(&place));
+        // A plain build that is under way has half-written units.
+        if let Ok(_locks) = keep_cargo_out(&from) {
+            _ = seed_by_kind_of_file(&from, &to, measured);
+            _ = seed_by_unit(&from, &to, measured);
+        }
     }
+}
+
+/// Which of these files a running Cargo holds depends on its version.
+fn keep_cargo_out(profile: &Path) -> io::Result<Vec<File>> {
+    let files = [".cargo-lock", ".cargo-build-lock"].map(|name| File::open(profile.join(name)));
+    let lock = |file: File| Ok(file.try_lock_shared().map(|()| file)?);
+    files.into_iter().flatten().map(lock).collect()
 }
 
 fn names_in(directory: &Path) -> impl Iterator<Item = OsString> + use<> {
@@ -31,7 +43,8 @@ fn names_in(directory: &Path) -> impl Iterator<Item = OsString> + use<> {
         .map(|entry| entry.file_name())
 }
 
-fn seed_profile(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<()> {
+/// The layout before Cargo 1.100: `.fingerprint/PACKAGE-HASH`, `build/PACKAGE-HASH` and `deps`.
+fn seed_by_kind_of_file(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<()> {
     let present: HashSet<_> = names_in(&to.join(".fingerprint")).collect();
     let units = names_in(&from.join(".fingerprint")).filter(|unit| !present.contains(unit));
     let units = units.filter_map(|unit| unit.into_string().ok());
@@ -44,9 +57,6 @@ fn seed_profile(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<
     if units.is_empty() {
         return Ok(());
     }
-    // A plain build that is under way has half-written units.
-    let lock = File::open(from.join(".cargo-lock"))?;
-    lock.try_lock_shared()?;
     let hashes: HashSet<_> = units
         .iter()
         .filter_map(|unit| unit.rsplit('-').next())
@@ -59,42 +69,74 @@ fn seed_profile(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<
             .next()
             .and_then(|stem| stem.rsplit('-').next());
         if hash.is_some_and(|hash| hashes.contains(hash)) {
-            // rustc replaces these by renaming or after removing; it rewrites `.d` files in place.
-            let is_replaced_whole = [".rlib", ".rmeta", ".so", ".dylib"]
-                .iter()
-                .any(|ending| text.ends_with(ending));
-            let (source, copy) = (from.join("deps").join(&name), to.join("deps").join(&name));
-            if !(is_replaced_whole && fs::hard_link(&source, &copy).is_ok()) {
-                copy_with_times(&source, &copy)?;
-            }
+            let file = Path::new("deps").join(&name);
+            copy(&from.join(&file), &to.join(&file), MadeBy::Rustc)?;
         }
     }
     for unit in &units {
-        // The fingerprint goes last and whole, as it is what makes Cargo trust the rest.
-        if from.join("build").join(unit).exists() {
-            copy_with_times(&from.join("build").join(unit), &to.join("build").join(unit))?;
+        let built = Path::new("build").join(unit);
+        if from.join(&built).exists() {
+            copy(&from.join(&built), &to.join(&built), MadeBy::Anything)?;
         }
-        let staged = to.join(".seeding");
-        _ = fs::remove_dir_all(&staged);
-        copy_with_times(&from.join(".fingerprint").join(unit), &staged)?;
-        fs::create_dir_all(to.join(".fingerprint"))?;
-        fs::rename(staged, to.join(".fingerprint").join(unit))?;
+        // The fingerprint goes last, as it is what makes Cargo trust the rest.
+        let fingerprint = Path::new(".fingerprint").join(unit);
+        copy_whole(from, to, &fingerprint, MadeBy::Anything)?;
     }
     Ok(())
 }
 
-/// Cargo judges freshness by modification times.
-fn copy_with_times(from: &Path, to: &Path) -> io::Result<()> {
+/// The layout from Cargo 1.100: all of a unit is in `build/PACKAGE/HASH`.
+fn seed_by_unit(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<()> {
+    let is_wanted = |name: &OsString| name.to_str().is_some_and(|it| !measured.contains(it));
+    for package in names_in(&from.join("build")).filter(is_wanted) {
+        let package = Path::new("build").join(package);
+        for unit in names_in(&from.join(&package)).map(|hash| package.join(hash)) {
+            let has = |part| from.join(&unit).join(part).is_dir();
+            if !to.join(&unit).exists() && has("fingerprint") {
+                let maker = match has("run") {
+                    true => MadeBy::Anything,
+                    false => MadeBy::Rustc,
+                };
+                copy_whole(from, to, &unit, maker)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum MadeBy {
+    /// It replaces a library by renaming or after removing, so both builds can share one.
+    Rustc,
+    Anything,
+}
+
+/// Copies a directory from one profile to the other, where it appears whole or not at all.
+fn copy_whole(from: &Path, to: &Path, directory: &Path, maker: MadeBy) -> io::Result<()> {
+    let (staged, destination) = (to.join(".seeding"), to.join(directory));
+    _ = fs::remove_dir_all(&staged);
+    copy(&from.join(directory), &staged, maker)?;
+    fs::create_dir_all(destination.with_file_name(""))?;
+    fs::rename(staged, destination)
+}
+
+/// Keeps modification times, by which Cargo judges freshness.
+fn copy(from: &Path, to: &Path, maker: MadeBy) -> io::Result<()> {
     let metadata = fs::symlink_metadata(from)?;
     if metadata.is_dir() {
         fs::create_dir_all(to)?;
-        names_in(from).try_for_each(|name| copy_with_times(&from.join(&name), &to.join(&name)))?;
+        names_in(from).try_for_each(|name| copy(&from.join(&name), &to.join(&name), maker))?;
     } else {
         // What is there may be a link to the plain build's file.
         _ = fs::remove_file(to);
         #[cfg(unix)]
         if metadata.is_symlink() {
             return std::os::unix::fs::symlink(fs::read_link(from)?, to);
+        }
+        let extension = from.extension().and_then(OsStr::to_str);
+        let is_library = matches!(extension, Some("rlib" | "rmeta" | "so" | "dylib"));
+        if maker == MadeBy::Rustc && is_library && fs::hard_link(from, to).is_ok() {
+            return Ok(());
         }
         fs::copy(from, to)?;
     }

@@ -17,6 +17,7 @@ pub fn show(args: &ShowEnvArgs, cargo: CargoArgs) -> Result<ExitCode> {
     let mut paths = vec![
         ("RUSTC_WRAPPER", &build.wrappers.outer),
         ("RUSTC_WORKSPACE_WRAPPER", &build.wrappers.workspace),
+        ("RUSTDOC", &build.wrappers.rustdoc),
         ("CARGO_TARGET_DIR", build_dir),
         (PLAIN_DIR_VARIABLE, &workspace.plain_dir),
         ("RUSTCOVERDIR", &data),

@@ -1,30 +1,34 @@
 //! Installs this program as Cargo's rustc wrappers, and acts as one when called by such a name.
 //!
 //! Being `RUSTC_WORKSPACE_WRAPPER` makes Cargo keep members' artifacts apart by flavour. Being
-//! `RUSTC_WRAPPER` too keeps a user's sccache from answering for us, and reaches dependencies.
+//! `RUSTC_WRAPPER` too keeps a user's sccache from answering for us, and reaches dependencies. Being
+//! `RUSTDOC` lets doctests find the runtime.
 
+use crate::process::{exit_code, run_instead};
 use anyhow::{Context, Result};
 use cover_instrument::wrapper::{self, Settings};
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 const OUTER: &str = "cargo-cover-wrapper";
 const INNER: &str = "cargo-cover-workspace-wrapper";
+const RUSTDOC: &str = "cargo-cover-rustdoc-wrapper";
 const SETTINGS: &str = "settings.json";
 
 pub struct Wrappers {
     pub outer: PathBuf,
     pub workspace: PathBuf,
+    pub rustdoc: PathBuf,
 }
 
 /// Whether `program` is one of our wrappers.
 pub fn is_ours(program: &Path) -> bool {
     program
         .file_stem()
-        .is_some_and(|name| name == OUTER || name == INNER)
+        .is_some_and(|name| name == OUTER || name == INNER || name == RUSTDOC)
 }
 
 /// Identifies this build of the tool, so that an upgrade reuses nothing that the old one made.
@@ -56,6 +60,7 @@ pub fn install(settings: &Settings) -> Result<Wrappers> {
     Ok(Wrappers {
         outer: link(&directory, OUTER)?,
         workspace: link(&directory, INNER)?,
+        rustdoc: link(&directory, RUSTDOC)?,
     })
 }
 
@@ -88,16 +93,19 @@ pub fn run_if_called_as(arguments: &[OsString]) -> Option<Result<ExitCode>> {
     let run = || {
         let text = fs::read(&path)
             .with_context(|| format!("cannot read {}; run `cargo cover` again", path.display()))?;
-        let is_member = wrappers
-            .iter()
-            .any(|program| program.file_stem() == Some(INNER.as_ref()));
-        let status = wrapper::run(
-            &serde_json::from_slice(&text)?,
-            &arguments[wrappers.len()..],
-            is_member,
-            &mut std::io::stderr(),
-        )?;
-        Ok(crate::exit_code(status))
+        let settings: Settings = serde_json::from_slice(&text)?;
+        let is_called = |name: &str| {
+            wrappers
+                .iter()
+                .any(|it| it.file_stem() == Some(name.as_ref()))
+        };
+        let command = &arguments[wrappers.len()..];
+        if is_called(RUSTDOC) {
+            let mut rustdoc = Command::new(&settings.rustdoc);
+            return run_instead(rustdoc.args(command).args(settings.runtime_search()));
+        }
+        let status = wrapper::run(&settings, command, is_called(INNER), &mut std::io::stderr())?;
+        Ok(exit_code(status))
     };
     Some(run())
 }

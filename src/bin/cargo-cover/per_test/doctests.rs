@@ -5,7 +5,8 @@
 
 use super::harness_args::{HarnessArgs, listed};
 use super::progress::Progress;
-use super::{Plan, TEST_VARIABLE, Task, WHOLE_BINARY, cannot_run, credit, run};
+use super::{Plan, TEST_VARIABLE, Task, WHOLE_BINARY, credit};
+use crate::process::{cannot_run, exit_code, run_instead};
 use anyhow::{Context, Result};
 use covdata::{Test, TestKind};
 use std::collections::BTreeSet;
@@ -71,7 +72,7 @@ pub fn run_as_rustdoc(called_as: &Path, arguments: &[OsString]) -> Result<ExitCo
     }
     let mut args = HarnessArgs::new(&for_harness);
     if !own.contains(&&"--test".into()) || args.runs_nothing() {
-        return run(Command::new(&plan.rustdoc).args(arguments));
+        return run_instead(Command::new(&plan.rustdoc).args(arguments));
     }
     let triple = own
         .iter()
@@ -150,7 +151,7 @@ pub fn run_as_rustdoc(called_as: &Path, arguments: &[OsString]) -> Result<ExitCo
         );
     })?;
     plan.note(&passed)?;
-    Ok(crate::exit_code(status))
+    Ok(exit_code(status))
 }
 
 /// Flags that skip no test in `wanted`, and every other that has a word of its own.
@@ -224,7 +225,7 @@ pub(super) fn run_if_doctest(
             .iter()
             .for_each(|name| _ = command.env_remove(name));
     }
-    Some(run(&mut command))
+    Some(run_instead(&mut command))
 }
 
 /// Whether `binary` holds many doctests, as in edition 2024. rustdoc builds it beside their bundle.

@@ -2,7 +2,8 @@
 
 use super::harness_args::{HarnessArgs, listed};
 use super::progress::Progress;
-use super::{Plan, Target, Task, cannot_run, credit};
+use super::{Plan, Target, Task, credit};
+use crate::process::{cannot_run, exit_code, run_instead};
 use anyhow::{Context, Result};
 use covdata::Test;
 use regex::bytes::Regex;
@@ -38,7 +39,7 @@ pub(super) fn run(
 ) -> Result<ExitCode> {
     let args = HarnessArgs::new(arguments);
     if args.runs_nothing() {
-        return super::run(plan.command(program).args(arguments));
+        return run_instead(plan.command(program).args(arguments));
     }
     let list = |arguments: &[&[String]]| {
         let mut command = plan.command(program);
@@ -55,7 +56,7 @@ pub(super) fn run(
     };
     let Output { status, stdout, .. } = list(&[&args.flags, &args.filters])?;
     if !status.success() {
-        return Ok(crate::exit_code(status));
+        return Ok(exit_code(status));
     }
     let mut tests: Vec<_> = listed(&stdout)
         .iter()

@@ -16,6 +16,7 @@ pub use plan::{Plan, Task};
 pub use session::Session;
 pub use targets::Target;
 
+use crate::process::run_instead;
 use anyhow::{Context, Result};
 use covdata::Test;
 use std::ffi::OsString;
@@ -55,7 +56,7 @@ fn run_as_runner(called_as: &Path, arguments: &[OsString]) -> Result<ExitCode> {
         .context("the runner needs a program to run")?;
     let program = Path::new(program);
     let Some(target) = plan.target_of(program) else {
-        return run(plan.command(program).args(arguments));
+        return run_instead(plan.command(program).args(arguments));
     };
     if target.has_harness {
         return libtest::run(&plan, target, program, arguments);
@@ -67,25 +68,10 @@ fn run_as_runner(called_as: &Path, arguments: &[OsString]) -> Result<ExitCode> {
     plan.note([&test])?;
     match plan.task {
         Task::List => Ok(ExitCode::SUCCESS),
-        _ => run(credit(plan.command(program).args(arguments), &test)),
+        _ => run_instead(credit(plan.command(program).args(arguments), &test)),
     }
 }
 
 fn credit<'a>(command: &'a mut Command, test: &Test) -> &'a mut Command {
     command.env(TEST_VARIABLE, test.to_arg())
-}
-
-/// Runs `command` in our place, so that Cargo sees just how it ended.
-fn run(command: &mut Command) -> Result<ExitCode> {
-    #[cfg(unix)]
-    let status = Err(std::os::unix::process::CommandExt::exec(command));
-    #[cfg(not(unix))]
-    let status = command.status();
-    status
-        .map(crate::exit_code)
-        .with_context(|| cannot_run(command))
-}
-
-fn cannot_run(command: &Command) -> String {
-    format!("cannot run {}", command.get_program().display())
 }

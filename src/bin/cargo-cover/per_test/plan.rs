@@ -80,7 +80,7 @@ impl Plan {
         let mut plan = Self {
             task,
             directory,
-            rustdoc: config.build.rustdoc.clone().unwrap_or("rustdoc".into()),
+            rustdoc: build.wrappers.rustdoc.clone(),
             targets: Vec::new(),
             runners: Vec::new(),
             variables: [("RUSTDOC".to_owned(), std::env::var_os("RUSTDOC"))].into(),
