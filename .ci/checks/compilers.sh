@@ -10,9 +10,7 @@ conda rust-1.96 rust=1.96 rust-std-wasm32-unknown-unknown=1.96 \
 
 export COVER_TEST_MODES="--mode count"
 COVER_TEST_TOOLCHAIN="$tools/rust-1.96" cargo test --test cover hazards::
-# Under that layout `crate_types` cannot find its own library, with or without coverage.
-COVER_TEST_TOOLCHAIN="$tools/rust-1.96" COVER_TEST_NEW_LAYOUT=1 cargo test --test cover -- \
-    --skip hazards::crate_types --skip generated::
+COVER_TEST_TOOLCHAIN="$tools/rust-1.96" COVER_TEST_NEW_LAYOUT=1 cargo test --test cover -- --skip generated::
 # These cases are written in Rust that 1.85 itself does not accept.
 COVER_TEST_TOOLCHAIN="$tools/rust-1.85" cargo test --test cover hazards:: -- \
     --skip cfg_attributes --skip let_chains --skip lifetime_extension --skip low_level --skip match_guards

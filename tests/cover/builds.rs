@@ -96,7 +96,7 @@ fn a_directory_for_each_crate_works_as_one_for_all_does() {
     let run = cover("--strict --lcov");
     assert_eq!(run.compiled(), ["app"]);
     assert_eq!(Lcov::parse(&run.stdout).count("src/lib.rs", 5), Some(1));
-    assert!(!project.root.join("target/cover/debug/deps").exists());
+    assert!(project.root.join("target/cover/debug/build/app").exists());
 
     cover("run --example app --no-default-ignore-filename-regex");
     let packages = project.covdata("pkglist -i target/cover/data").expect(0);
@@ -119,7 +119,7 @@ fn every_spelling_of_a_compiler_flag_is_understood() {
     let library = "#[cfg(not(debug_assertions))]\npub fn fast() {\n    println!();\n}\n#[test]\nfn runs() {\n    fast();\n}\n";
     let project = Project::with(&[("src/lib.rs", library)]);
     for flags in [
-        "-O --emit=asm",
+        "-O --emit=asm --print=native-static-libs",
         "--codegen opt-level=1",
         "--codegen=debug-assertions=no",
         "-Cdebug_assertions=no",
@@ -130,6 +130,32 @@ fn every_spelling_of_a_compiler_flag_is_understood() {
         let lcov = Lcov::parse(&finish(&mut command).expect(0).stdout);
         assert_eq!(lcov.count("src/lib.rs", 3), Some(1), "{flags}");
     }
+}
+
+#[test]
+fn names_that_cargo_gives_its_own_directories_hide_no_crate() {
+    let rest = "[workspace]\n[profile.out]\ninherits = \"dev\"";
+    let project = Project::with(&[
+        ("Cargo.toml", &manifest("tmp", rest)),
+        ("src/lib.rs", LIBRARY),
+    ]);
+    for layout in [&NEW_LAYOUT[..], &[]] {
+        let mut command = project.cover_command("--lib --profile out --lcov");
+        let run = finish(command.envs(layout.iter().copied())).expect(0);
+        assert_eq!(Lcov::parse(&run.stdout).files(), ["src/lib.rs"]);
+    }
+}
+
+#[test]
+fn a_build_with_nothing_to_measure_says_why() {
+    let project = Project::with(&[("tests/only.rs", LIBRARY)]);
+    let stderr = project.cover("").expect(1).stderr;
+    assert!(
+        stderr.contains("nothing in this build is measured"),
+        "{stderr}"
+    );
+    let lcov = project.lcov("--no-default-ignore-filename-regex");
+    assert_eq!(lcov.files(), ["tests/only.rs"]);
 }
 
 #[test]

@@ -54,8 +54,7 @@ impl Invocation {
             .values("--emit")
             .flat_map(|kinds| kinds.split(','))
             .any(|kind| kind == "dep-info");
-        (writes_dep_info && this.value("--print").is_none() && this.root().is_file())
-            .then_some(this)
+        (writes_dep_info && this.root().is_file()).then_some(this)
     }
 
     /// The values of an option, whether they are joined to it or follow it.
@@ -131,18 +130,16 @@ impl Invocation {
             return false;
         };
         let parts: Vec<_> = below.iter().map(OsStr::to_str).collect();
-        // From Cargo 1.100 each crate has an `out` directory, as each build script always had.
+        // The first is any crate's directory from Cargo 1.100, the second a build script's before.
         let place = match parts[..] {
-            [
-                ref profile @ ..,
-                Some("build"),
-                _package,
-                _hash,
-                Some("out"),
-            ] => profile,
+            [ref profile @ .., Some("build"), _, _, Some("out")] => profile,
+            [ref profile @ .., Some("build"), _] => profile,
             ref all => all,
         };
-        !place.iter().any(|part| matches!(part, Some("out" | "tmp")))
+        // No profile may have these names.
+        !place
+            .iter()
+            .any(|part| matches!(part, Some("build" | "tmp")))
             && std::env::var_os("CARGO_CRATE_NAME").is_some_and(|name| name == *self.crate_name)
     }
 

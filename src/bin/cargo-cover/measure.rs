@@ -147,7 +147,8 @@ pub fn measure(
     };
 
     dirs.begin(args.no_report || args.no_clean)?;
-    data::write_denominators(&dirs.current, build.mode(), &Unit::blobs(&units))?;
+    let blobs = Unit::blobs(&units);
+    data::write_denominators(&dirs.current, build.mode(), &blobs)?;
     let mut suite = Suite {
         id: format!("{:032x}", fastrand::u128(..)),
         selection: format!("{}{}", runner.subcommand()[0], cargo.selection()),
@@ -200,6 +201,11 @@ pub fn measure(
     if args.no_report {
         return Ok(ExitCode::SUCCESS);
     }
+    ensure!(
+        !blobs.is_empty() || cargo.reuses_build() || args.no_clean,
+        "nothing in this build is measured, since all its files are test code or lie below `tests`, \
+         `examples` or `benches`; --no-default-ignore-filename-regex measures those too"
+    );
     report::run(
         &args.report,
         &Context {
