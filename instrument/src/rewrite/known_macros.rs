@@ -1,5 +1,6 @@
 //! Known macros that have a syntax of their own.
 
+use super::macro_rules::Wanted;
 use super::plan::Reason;
 use super::source::Tokens;
 use super::walker::Walker;
@@ -68,7 +69,7 @@ impl Walker<'_> {
                 };
                 chosen = Some(Reason::new(kind, format!("cfg(not({words}))")));
             }
-            let parsed = self.parse_tree(&self.tree_bytes(body), ['{', '}']);
+            let parsed = self.parse_tree(&self.tree_bytes(body), ['{', '}'], Wanted::AnyPart);
             let Some(list) = parsed.root.first_child() else {
                 continue;
             };

@@ -1,6 +1,7 @@
 //! The arguments of macros. Those of a known macro are code; those of others may only look like it.
 
 use super::fixups;
+use super::macro_rules::Wanted;
 use super::plan::{Reason, Role};
 use super::source::{Bytes, Tokens};
 use super::walker::{Parsed, Walker};
@@ -229,7 +230,7 @@ impl Walker<'_> {
 
     /// Walks a list of expressions, and says whether it was one.
     pub fn try_arguments(&mut self, open: usize) -> bool {
-        let parsed = self.parse_tree(&self.tree_bytes(open), ['[', ']']);
+        let parsed = self.parse_tree(&self.tree_bytes(open), ['[', ']'], Wanted::Whole);
         parsed
             .errors
             .is_empty()
@@ -249,13 +250,15 @@ impl Walker<'_> {
     /// Walks `tokens` with `walk` if they are one expression, and says whether they are.
     pub fn argument(&mut self, tokens: &Tokens, walk: impl FnOnce(&mut Self, &SyntaxNode)) -> bool {
         let bytes = self.source.bytes_of(tokens);
-        let parsed = self.parse_with(&bytes, &|text| self.parse_expression(text, bytes.start));
+        let parsed = self.parse_with(&bytes, Wanted::Whole, &|text| {
+            self.parse_expression(text, bytes.start)
+        });
         let is_expression = parsed.errors.is_empty() && !tokens.is_empty();
         is_expression.then(|| self.within(&parsed, walk)).is_some()
     }
 
     pub fn parse_block(&self, open: usize) -> Option<Parsed> {
-        let parsed = self.parse_tree(&self.tree_bytes(open), ['{', '}']);
+        let parsed = self.parse_tree(&self.tree_bytes(open), ['{', '}'], Wanted::Whole);
         Some(Parsed {
             root: parsed
                 .root

@@ -11,6 +11,14 @@ use std::rc::Rc;
 /// The most parses spent on finding what a body's fragments stand for.
 const MAX_ATTEMPTS: usize = 120;
 
+/// What the caller of a parse can use.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    /// Only a tree without errors, so the first that cannot be repaired ends the search.
+    Whole,
+    AnyPart,
+}
+
 impl Walker<'_> {
     pub fn macro_rules(&mut self, definition: &ast::MacroRules, name: &str, is_exported: bool) {
         let Some(rules) = definition.token_tree() else {
@@ -54,7 +62,7 @@ impl Walker<'_> {
     fn rule_body(&mut self, transcriber: Rc<Transcriber>) {
         let bytes = transcriber.bytes.clone();
         (self.scope.form, self.scope.transcriber) = (transcriber.form(), Some(transcriber));
-        let parsed = self.parse_tree(&bytes, ['{', '}']);
+        let parsed = self.parse_tree(&bytes, ['{', '}'], Wanted::AnyPart);
         let Some(list) = parsed
             .root
             .first_child()
@@ -94,16 +102,21 @@ impl Walker<'_> {
     }
 
     /// Parses the token tree in `bytes` as if it had these delimiters.
-    pub fn parse_tree(&self, bytes: &Bytes, [open, close]: [char; 2]) -> Parsed {
+    pub fn parse_tree(&self, bytes: &Bytes, [open, close]: [char; 2], wanted: Wanted) -> Parsed {
         let inner = bytes.start + 1..bytes.end.max(bytes.start + 2) - 1;
-        self.parse_with(&inner, &|text| {
+        self.parse_with(&inner, wanted, &|text| {
             self.parse_expression(&format!("{open}{text}{close}"), bytes.start)
         })
     }
 
     /// Parses `bytes` with `parse`. In a macro's body, a fragment next to a syntax error is tried
     /// as other things until the error goes.
-    pub fn parse_with(&self, bytes: &Bytes, parse: &dyn Fn(&str) -> Parsed) -> Parsed {
+    pub fn parse_with(
+        &self,
+        bytes: &Bytes,
+        wanted: Wanted,
+        parse: &dyn Fn(&str) -> Parsed,
+    ) -> Parsed {
         let parse = |text: &str| parse(&self.source.with_plain_names(text, bytes));
         let Some(transcriber) = &self.scope.transcriber else {
             return parse(&self.source.text[bytes.clone()]);
@@ -132,6 +145,7 @@ impl Walker<'_> {
                 .min_by_key(|(parsed, _)| parsed.errors.len())
             {
                 Some(better) => (best, repairs) = better,
+                None if wanted == Wanted::Whole => break,
                 None => given_up = error + 1,
             }
         }

@@ -1,5 +1,6 @@
 //! The arguments of macros that we do not know, which may only look like code.
 
+use super::macro_rules::Wanted;
 use super::plan::Form;
 use super::source::{Bytes, Tokens};
 use super::walker::Walker;
@@ -90,7 +91,7 @@ impl Walker<'_> {
             return false;
         }
         let bytes = source.bytes_of(&(header.start..source.tokens[header.end].last + 1));
-        let parsed = self.parse_with(&bytes, &|text| {
+        let parsed = self.parse_with(&bytes, Wanted::AnyPart, &|text| {
             self.parse_expression(&format!("{{{text}}}"), bytes.start - 1)
         });
         let mut is_whole = false;
