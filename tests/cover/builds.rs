@@ -104,6 +104,16 @@ fn a_directory_for_each_crate_works_as_one_for_all_does() {
 }
 
 #[test]
+fn doctests_alone_find_the_runtime_in_a_first_build() {
+    let project = Project::copy_of("hazards/doctests_2024");
+    let mut command = project.cover_command("--doc --strict --lcov");
+    let run = finish(command.envs(NEW_LAYOUT)).expect(0);
+    assert!(!run.stderr.contains("can't find crate"), "{}", run.stderr);
+    let lines = Lcov::parse(&run.stdout).lines;
+    assert!(lines["src/lib.rs"].values().any(|&count| count > 0));
+}
+
+#[test]
 fn a_plain_build_that_is_under_way_gives_nothing() {
     for name in [".cargo-lock", ".cargo-build-lock"] {
         let project = with_dependency();

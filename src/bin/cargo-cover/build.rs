@@ -133,10 +133,12 @@ impl Build {
             .arg(&self.settings.build_dir)
             .envs(self.variables.iter().cloned());
         let has_build_dir = self.workspace.plain_build_dir != self.workspace.plain_dir;
+        // This is known once the crates are compiled, which is before any doctest runs.
+        let needs_rustdoc = !self.settings.runtime_search().is_empty();
         let keys = [
             Some(("rustc-wrapper", &self.wrappers.outer)),
             Some(("rustc-workspace-wrapper", &self.wrappers.workspace)),
-            Some(("rustdoc", &self.wrappers.rustdoc)),
+            needs_rustdoc.then_some(("rustdoc", &self.wrappers.rustdoc)),
             has_build_dir.then_some(("build-dir", &self.settings.build_dir)),
         ];
         for (key, path) in keys.into_iter().flatten() {
@@ -149,8 +151,10 @@ impl Build {
         // These would outrank the arguments.
         cargo
             .env_remove("RUSTC_WRAPPER")
-            .env_remove("RUSTC_WORKSPACE_WRAPPER")
-            .env_remove("RUSTDOC");
+            .env_remove("RUSTC_WORKSPACE_WRAPPER");
+        if needs_rustdoc {
+            cargo.env_remove("RUSTDOC");
+        }
         cargo
     }
 
