@@ -10,7 +10,7 @@ use super::memory::Memory;
 use super::plain_macros::PlainMacros;
 use super::rustc::{Outcome, Probes, Reaction, Rustc};
 use super::settings::{MeasuredPackage, Settings, short_digest};
-use super::sources::{Naming, Sources};
+use super::sources::{Naming, Sources, location};
 use super::toolchain::{self, Runtime};
 use super::{record, safety_net};
 use crate::rewrite::{Options, Reason, Slots};
@@ -101,9 +101,9 @@ pub(super) fn compile(
 /// A path that no other crate of the same program has.
 fn package_path(package: &MeasuredPackage, invocation: &Invocation, base: &Path) -> String {
     let (path, name) = (&package.path, &invocation.crate_name);
-    let real = |path: &Path| fs::canonicalize(base.join(path)).ok();
-    let is_example = (package.examples.iter())
-        .any(|(example, root)| example == name && real(root) == real(invocation.root()));
+    let is_root = |file: &Path| location(file) == location(&base.join(invocation.root()));
+    let is_example =
+        (package.examples.iter()).any(|(example, file)| example == name && is_root(file));
     match env::var("CARGO_BIN_NAME") {
         _ if invocation.is_build_script() => format!("{path}/build/{name}"),
         _ if is_example => format!("{path}/example/{name}"),

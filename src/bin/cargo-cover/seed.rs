@@ -106,7 +106,8 @@ fn seed_by_unit(from: &Path, to: &Path, measured: &HashSet<&str>) -> io::Result<
 
 #[derive(Clone, Copy, PartialEq)]
 enum MadeBy {
-    /// It replaces a library by renaming or after removing, so both builds can share one.
+    /// It replaces a library by renaming or after removing, so both builds can share one. Its `.d`
+    /// files it rewrites in place.
     Rustc,
     Anything,
 }
