@@ -38,8 +38,17 @@ fn probed(text: &str) -> String {
     let mut parts = text.split(" ::__cover_rt::hit!(");
     parts.next().unwrap().to_owned()
         + &parts
-            .map(|part| format!("#{}", part.replacen(");", "", 1)))
+            .map(|part| format!("#{}", part.replacen(");", "", 1).replace("first ", "")))
             .collect::<String>()
+}
+
+#[test]
+fn a_thread_can_take_its_counters_wherever_it_may_begin() {
+    let text = "fn f() { g(); h(|| { g(); h() }); async { g(); h() } }";
+    let text = plan(text).render(|_| Some(Slots::From(0)), |_| None);
+    let probes = text.as_deref().unwrap().split("hit!(").skip(1);
+    let firsts: Vec<_> = probes.map(|probe| probe.starts_with("first")).collect();
+    assert_eq!(firsts, [true, false, true, false, false, true, false]);
 }
 
 fn skips(text: &str) -> Vec<(SkipKind, Vec<u32>)> {
@@ -64,6 +73,18 @@ fn probes_are_shared_where_nothing_can_come_between() {
             "fn f() {#0 if a {#1 g() } else {#2} }",
         ),
         ("fn f() { unsafe { g() } }", "fn f() {#0 unsafe { g() } }"),
+        (
+            "fn f() { let a = unsafe { g() }; h() }",
+            "fn f() {#0 let a = unsafe { g() };#1 h() }",
+        ),
+        (
+            "fn f() { if a { return; } g() }",
+            "fn f() {#0 if a {#1 return; } else {#2} g() }",
+        ),
+        (
+            "fn f() { if a { g(); } h() }",
+            "fn f() {#0 if a {#1 g(); } else {#2}#3 h() }",
+        ),
         (
             "fn f() { let a: &T = b; g() }",
             "fn f() {#0 let a: &T = b;#1 g() }",

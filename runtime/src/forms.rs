@@ -1,4 +1,5 @@
-//! What `hit!(slot)` expands to, for each mode and machine. `hit!(at slot)` takes a variable.
+//! What `hit!(slot)` expands to, for each mode and machine. `hit!(at slot)` takes a variable, and
+//! `hit!(first slot)` begins a function, closure or `async` block.
 //!
 //! Assembly is used where we have it, because an unoptimised build makes it three instructions and
 //! an optimised one inlines around it as if it were one. It is sound where a `static mut` is not:
@@ -25,30 +26,24 @@ first_of! {
         macro_rules! define_thread_slots {
             () => {
                 #[thread_local]
-                pub static mut THREAD: usize = 0;
+                pub static THREAD: $crate::private::ThreadSlots = $crate::private::ThreadSlots::none();
                 fn set_thread_slots(address: usize) {
-                    // SAFETY: only this thread can name it, and no reference to it is ever made.
-                    unsafe { THREAD = address }
+                    THREAD.set(address)
                 }
             };
         }
-        // SAFETY: `THREAD` is 0 or this thread's slots, and the instrumenter names only slots that
-        // the crate has.
+        // SAFETY: the address is 0 or that of this thread's slots, and the instrumenter names only
+        // slots that the crate has.
         macro_rules! hit {
-            ($slot:literal) => {
-                unsafe {
-                    match crate::__cover::THREAD {
-                        0 => $crate::private::count_without_block(&crate::__cover::CRATE, $slot),
-                        __cover_block => $crate::increment!(__cover_block, $slot),
-                    }
-                }
-            };
-            (at $slot:expr) => {
-                unsafe {
-                    match crate::__cover::THREAD {
-                        0 => $crate::private::count_without_block(&crate::__cover::CRATE, $slot),
-                        __cover_block => $crate::increment!(__cover_block + 8 * $slot, 0),
-                    }
+            ($slot:literal) => { unsafe { $crate::count_later!($slot) } };
+            (first $slot:literal) => { unsafe { $crate::count_or_take_block!($slot, $slot) } };
+            (at $slot:expr) => { unsafe { $crate::count_or_take_block!($slot, at $slot) } };
+        }
+        macro_rules! count_or_take_block {
+            ($slot:expr, $($place:tt)*) => {
+                match crate::__cover::THREAD.address {
+                    0 => $crate::private::count_without_block(&crate::__cover::CRATE, $slot),
+                    __cover_block => $crate::increment!(__cover_block, $($place)*),
                 }
             };
         }
@@ -63,7 +58,17 @@ first_of! {
         //
         // SAFETY: the instrumenter names only slots that the crate has; see the module.
         macro_rules! hit {
-            ($slot:literal) => {
+            (at $slot:expr) => {
+                unsafe {
+                    $crate::private::asm!(
+                        "cmp byte ptr [{0}+{1}],{0:l}\nje 3f\n2:\n.subsection 1\n3:mov byte ptr [{0}+{1}],1\njmp 2b\n.previous",
+                        in(reg) &raw const crate::__cover::SLOTS,
+                        in(reg) $slot,
+                        options(nomem, nostack),
+                    )
+                }
+            };
+            ($(first)? $slot:literal) => {
                 unsafe {
                     $crate::private::asm!(
                         $crate::private::concat!(
@@ -71,15 +76,6 @@ first_of! {
                             ".subsection 1\n3:mov byte ptr [{0}+", $slot, "],1\njmp 2b\n.previous"
                         ),
                         in(reg) &raw const crate::__cover::SLOTS,
-                        options(nomem, nostack),
-                    )
-                }
-            };
-            (at $slot:expr) => {
-                unsafe {
-                    $crate::private::asm!(
-                        "cmp byte ptr [{0}],0\nje 3f\n2:\n.subsection 1\n3:mov byte ptr [{0}],1\njmp 2b\n.previous",
-                        in(reg) &raw const crate::__cover::SLOTS.0[$slot],
                         options(nomem, nostack),
                     )
                 }
@@ -102,7 +98,7 @@ first_of! {
                     )
                 }
             };
-            ($slot:literal) => { $crate::hit!(at $slot) };
+            ($(first)? $slot:literal) => { $crate::hit!(at $slot) };
         }
     }
     all() => {
@@ -111,7 +107,34 @@ first_of! {
         }
         macro_rules! hit {
             (at $slot:expr) => { $crate::private::count_shared(crate::__cover::CRATE.slot($slot)) };
-            ($slot:literal) => { $crate::hit!(at $slot) };
+            ($(first)? $slot:literal) => { $crate::hit!(at $slot) };
+        }
+    }
+}
+
+first_of! {
+    all(target_os = "linux", target_arch = "x86_64") => {
+        // A call here would cost every probe a stack slot and two jumps without optimisation, and
+        // its function registers with it. So a thread that has no block adds to the shared slots,
+        // until it comes to a probe that can take one. The register is 0 again afterwards.
+        macro_rules! count_later {
+            ($slot:literal) => {
+                $crate::private::asm!(
+                    $crate::private::concat!(
+                        "test {0},{0}\nje 3f\ninc qword ptr [{0}+8*", $slot, "]\n2:\n",
+                        ".subsection 1\n3:mov {0},qword ptr [rip+{1}@GOTPCREL]\n",
+                        "lock inc qword ptr [{0}+8*", $slot, "]\nxor {0},{0}\njmp 2b\n.previous"
+                    ),
+                    in(reg) crate::__cover::THREAD.address,
+                    sym crate::__cover::SLOTS,
+                    options(nomem, nostack),
+                )
+            };
+        }
+    }
+    all() => {
+        macro_rules! count_later {
+            ($slot:literal) => { $crate::count_or_take_block!($slot, $slot) };
         }
     }
 }
@@ -121,6 +144,9 @@ first_of! {
         // A signal handler cannot split one instruction, and no other thread writes the slot, so
         // it needs no `lock` prefix.
         macro_rules! increment {
+            ($block:expr, at $slot:expr) => {
+                $crate::private::asm!("inc qword ptr [{}+8*{}]", in(reg) $block, in(reg) $slot, options(nomem, nostack))
+            };
             ($block:expr, $slot:literal) => {
                 $crate::private::asm!(
                     $crate::private::concat!("inc qword ptr [{}+8*", $slot, "]"),
@@ -132,9 +158,10 @@ first_of! {
     }
     all() => {
         macro_rules! increment {
-            ($block:expr, $slot:literal) => {
+            ($block:expr, at $slot:expr) => {
                 $crate::private::count_shared(&*($block as *const $crate::private::Slot).add($slot))
             };
+            ($block:expr, $slot:literal) => { $crate::increment!($block, at $slot) };
         }
     }
 }

@@ -4,6 +4,8 @@
 //! `const fn`, and in macros that expand in other crates. `forms.rs` has what they expand to.
 
 use crate::format::meta;
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
 use core::ops::ControlFlow;
 use core::sync::atomic::{self, Ordering::Relaxed};
 use core::task::Poll;
@@ -42,6 +44,28 @@ pub(crate) const MODE: u8 = if cfg!(cover_count) {
     repr(align(65536))
 )]
 pub struct Slots<const N: usize>(pub [Slot; N]);
+
+/// Where a thread's own slots for one crate are. Probes read this as a field of a union, because a
+/// debug build would make a call of `Cell::get`, and check the pointer to a `static mut` each time.
+#[repr(C)]
+pub union ThreadSlots {
+    /// The address of the first, or 0 if it has none.
+    pub address: usize,
+    cell: ManuallyDrop<Cell<usize>>,
+}
+
+impl ThreadSlots {
+    /// Those of a new thread.
+    pub const fn none() -> Self {
+        Self { address: 0 }
+    }
+
+    /// Changes the address.
+    pub fn set(&self, address: usize) {
+        // SAFETY: both fields are one `usize`, and no reference to `address` is ever made.
+        unsafe { self.cell.set(address) }
+    }
+}
 
 /// Counts a run in a slot that threads share. Testing a flag first keeps its cache line shared.
 #[inline(always)]
@@ -122,28 +146,39 @@ macro_rules! define {
     ($slots:literal) => {
         const SLOT_COUNT: usize = $slots;
         // SAFETY: slots are integers.
-        pub static SLOTS: $crate::private::Slots<SLOT_COUNT> = unsafe { $crate::private::core::mem::zeroed() };
+        pub static SLOTS: $crate::private::Slots<SLOT_COUNT> =
+            unsafe { $crate::private::core::mem::zeroed() };
         $crate::define_thread_slots!();
         $crate::define_hit!();
 
         #[inline]
         pub fn tried<T: $crate::private::Exits>(value: T, went_on: usize) -> T {
-            if T::exits(&value) {
-                $crate::hit!(at went_on + 1);
-            } else {
-                $crate::hit!(at went_on);
-            }
-            value
+            $crate::count_outcome!(value, went_on)
         }
 
         pub trait Tried: $crate::private::Exits + $crate::private::core::marker::Sized {
             #[inline]
             fn __cover_tried(self, went_on: usize) -> Self {
-                tried(self, went_on)
+                $crate::count_outcome!(self, went_on)
             }
         }
         impl<T: $crate::private::Exits> Tried for T {}
     };
+}
+
+/// Counts what `?` will do with a value, and gives it back. As a function this would be a second
+/// call and a second move in a debug build.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! count_outcome {
+    ($value:ident, $went_on:ident) => {{
+        if $crate::private::Exits::exits(&$value) {
+            $crate::hit!(at $went_on + 1);
+        } else {
+            $crate::hit!(at $went_on);
+        }
+        $value
+    }};
 }
 
 /// A crate's probe, for [`hit_at_run_time`].

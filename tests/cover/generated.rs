@@ -76,7 +76,11 @@ impl Generator {
                 ),
                 Some(0),
             ),
-            2 | 3 => self.line("s(@);", Some(99)),
+            2 => self.line(&format!("if {condition} {{ return None; }}"), Some(0)),
+            3 => self.line(
+                ["s(@);", "let _n = { s(@) };"][depth as usize % 2],
+                Some(99),
+            ),
             4 => self.line("let _n = o(@, 0)? + o(@, 1)?;", Some(0)),
             5..=7 => {
                 self.line(&format!("if {condition} {{"), Some(0));

@@ -45,7 +45,7 @@ cases! {
     low_level macro_arguments macro_bodies macro_dialects macro_handovers
     macro_tokens macro_wrappers
     match_guards member_in_compiler module_paths nested_cargo no_std_shadowing
-    outside_members proc_macros process_exits reported_bugs signal_handlers
-    source_columns source_locations strict_lints syntax_corners text_encoding
+    outside_members proc_macros process_exits reported_bugs shared_probes
+    signal_handlers source_columns source_locations strict_lints syntax_corners text_encoding
     try_operator two_dylibs unwinding workspace_features
 }

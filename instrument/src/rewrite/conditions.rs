@@ -8,7 +8,7 @@
 use super::decision::{Decision, Leaf};
 use super::plan::{NUMBER_SUFFIX, Piece};
 use super::recorder::text;
-use super::statements::Entry;
+use super::statements::{Entry, jumps_away};
 use super::walker::{Walker, own_attributes};
 use covdata::RegionKind;
 use ra_ap_syntax::AstNode;
@@ -41,10 +41,12 @@ enum Context {
 }
 
 impl Walker<'_> {
-    pub fn if_expression(&mut self, expression: &ast::IfExpr) {
+    /// Returns a unit that counts how often the expression ends, if there is one.
+    pub fn if_expression(&mut self, expression: &ast::IfExpr) -> Option<u32> {
         let (Some(condition), Some(then)) = (expression.condition(), expression.then_branch())
         else {
-            return self.operands(expression.syntax());
+            self.operands(expression.syntax());
+            return None;
         };
         let (bytes, then_bytes) = (
             self.bytes(expression.syntax()),
@@ -61,9 +63,17 @@ impl Walker<'_> {
                 && !matches!(&otherwise, Some(ast::ElseBranch::Block(block)) if !self.is_written_out(block))
         });
         if !is_whole {
-            return self.operands(expression.syntax());
+            self.operands(expression.syntax());
+            return None;
         }
         let exits = self.condition(&condition, Context::WithElse);
+        // The temporaries of a `let` can be dropped after the `else`, and a drop can panic.
+        let ends = exits.when_false.unit.filter(|_| {
+            otherwise.is_none()
+                && self.scope.transcriber.is_none()
+                && jumps_away(&then)
+                && !Decision::of(self, &condition).has_let()
+        });
         let entry = self.entry(exits.when_true, then.syntax());
         self.block(&then, Some(entry));
         match otherwise {
@@ -91,6 +101,7 @@ impl Walker<'_> {
                 .concat(),
             ),
         }
+        ends
     }
 
     pub fn while_expression(&mut self, expression: &ast::WhileExpr) {

@@ -82,7 +82,7 @@ impl Walker<'_> {
                 .iter()
                 .for_each(|call| self.macro_call(call, false)),
             Some(ast::Expr::TryExpr(it)) if is_open => self.question_mark(&it),
-            Some(ast::Expr::IfExpr(it)) if is_open => self.if_expression(&it),
+            Some(ast::Expr::IfExpr(it)) if is_open => _ = self.if_expression(&it),
             Some(ast::Expr::WhileExpr(it)) if is_open => self.while_expression(&it),
             _ => self.operands(node),
         }
@@ -101,7 +101,7 @@ impl Walker<'_> {
         if self.scope.open.is_some() {
             // Using a local of the enclosing function would be a capture.
             let outer_locals = self.scope.locals.take();
-            walk(self);
+            self.entered_from_anywhere(walk);
             self.scope.locals = outer_locals;
         } else if !self.has_errors(&bytes) {
             self.candidate(name, FunctionKind::Fragment, &bytes, walk);

@@ -179,6 +179,8 @@ pub(super) enum Piece {
     Text(std::borrow::Cow<'static, str>),
     /// The statement that counts a unit.
     Probe(u32),
+    /// The same where a thread may arrive without having passed another probe.
+    FirstProbe(u32),
     /// The path of the crate's `__cover` module.
     Module,
     /// The number of a unit's slot.
@@ -296,7 +298,12 @@ fn write_piece(out: &mut String, piece: &Piece, (form, slots): (Form, Slots)) {
     _ = match piece {
         Piece::Text(text) => out.write_str(text),
         Piece::Probe(unit) if is_fast => write!(out, " ::__cover_rt::hit!({});", number(unit)),
-        Piece::Probe(unit) => write!(out, " {module}::hit({});", number(unit)),
+        Piece::FirstProbe(unit) if is_fast => {
+            write!(out, " ::__cover_rt::hit!(first {});", number(unit))
+        }
+        Piece::Probe(unit) | Piece::FirstProbe(unit) => {
+            write!(out, " {module}::hit({});", number(unit))
+        }
         Piece::Module => write!(out, " {module}"),
         Piece::Slot(unit) => write!(out, "{}", number(unit)),
     };

@@ -64,10 +64,23 @@ impl Walker<'_> {
                     (format!("{name}::").into(), Default::default());
             }
             (walker.scope.open, walker.scope.locals) = (Some((index, tokens.start)), None);
-            walk(walker);
+            walker.entered_from_anywhere(walk);
         });
         if let Some(detail) = &mut self.plan.candidates[index].function.detail {
             detail.regions.sort_by_key(|region| region.span.start);
+        }
+    }
+
+    /// Walks code that may be the first that a thread runs.
+    pub fn entered_from_anywhere(&mut self, walk: impl FnOnce(&mut Self)) {
+        let start = self.plan.edits.len();
+        walk(self);
+        let first = (self.plan.edits[start..].iter_mut()).find_map(|edit| match edit.piece {
+            Piece::Probe(unit) | Piece::FirstProbe(unit) => Some((edit, unit)),
+            _ => None,
+        });
+        if let Some((edit, unit)) = first {
+            edit.piece = Piece::FirstProbe(unit);
         }
     }
 

@@ -104,9 +104,12 @@ impl Walker<'_> {
         if let Some(declaration) = declaration {
             return self.let_statement(&declaration, unit, guard.is_empty());
         }
-        match ast::BlockExpr::cast(expression.clone()).filter(runs_at_once) {
-            Some(block) => self.block(&block, Some((unit, Vec::new()))),
-            None => self.expression_without_attributes(&expression),
+        match ast::Expr::cast(expression.clone()) {
+            Some(ast::Expr::BlockExpr(block)) if runs_at_once(&block) => {
+                self.block(&block, Some((unit, Vec::new())))
+            }
+            Some(ast::Expr::IfExpr(it)) => return self.if_expression(&it),
+            _ => self.expression_without_attributes(&expression),
         }
         None
     }
@@ -118,11 +121,17 @@ impl Walker<'_> {
         is_certain: bool,
     ) -> Option<u32> {
         let value = declaration.initializer()?;
-        self.expression(value.syntax());
         let (bytes, in_macro) = (
             self.bytes(declaration.syntax()),
             self.scope.transcriber.is_some(),
         );
+        let is_bare = !in_macro && own_attributes(value.syntax()).next().is_none();
+        match &value {
+            ast::Expr::BlockExpr(block) if is_bare && runs_at_once(block) => {
+                self.block(block, Some((unit, Vec::new())))
+            }
+            _ => self.expression(value.syntax()),
+        }
         let Some(otherwise) = declaration.let_else().and_then(|it| it.block_expr()) else {
             // A type could bring in a deref coercion, which is a call.
             let is_quiet = match value {
@@ -186,6 +195,18 @@ impl Walker<'_> {
 
 fn is_item(node: &SyntaxNode) -> bool {
     ast::Item::can_cast(node.kind()) && node.kind() != ASM_EXPR
+}
+
+/// Whether the block ends in a jump, so that control never reaches what follows it.
+pub(super) fn jumps_away(block: &ast::BlockExpr) -> bool {
+    let last = block.stmt_list().and_then(|it| it.syntax().last_child());
+    // An attribute could be a `cfg` that removes it.
+    let last = last.filter(|last| leading_attributes(last).is_empty());
+    let last = last.and_then(|last| match last.kind() {
+        EXPR_STMT => last.first_child(),
+        _ => Some(last),
+    });
+    last.is_some_and(|last| matches!(last.kind(), RETURN_EXPR | BREAK_EXPR | CONTINUE_EXPR))
 }
 
 /// Whether control enters the block's statements as soon as it reaches the block.
