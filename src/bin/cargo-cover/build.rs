@@ -37,9 +37,7 @@ pub struct Build {
 
 impl Build {
     pub fn prepare(args: &BuildArgs, cargo: &CargoArgs, purpose: Purpose) -> Result<Self> {
-        let user = cargo_config2::Config::load()
-            .context("cannot read Cargo's configuration")?
-            .build;
+        let user = workspace::cargo_config()?.build;
         let mut rustc = Command::new(user.rustc.as_deref().unwrap_or(Path::new("rustc")));
         // It runs while Cargo reads the manifests.
         let rustc = rustc

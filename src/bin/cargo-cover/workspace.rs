@@ -42,6 +42,11 @@ pub fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
+/// The user's own settings for Cargo, from its files and variables.
+pub fn cargo_config() -> Result<cargo_config2::Config> {
+    cargo_config2::Config::load().context("cannot read Cargo's configuration")
+}
+
 impl Workspace {
     /// Dependencies are resolved only if `with_dependencies`, since that is slow.
     pub fn load(args: &CargoArgs, with_dependencies: bool) -> Result<Self> {

@@ -36,10 +36,7 @@ pub struct Setup {
 
 impl Setup {
     pub fn of(build: &Build, units: &[Unit], cargo: &CargoArgs) -> Result<Self> {
-        let (flavor, config) = (
-            &build.settings.flavor,
-            cargo_config2::Config::load().context("cannot read Cargo's configuration")?,
-        );
+        let (flavor, config) = (&build.settings.flavor, crate::workspace::cargo_config()?);
         let triples = config.build_target_for_config(
             cargo
                 .values("--target")

@@ -76,7 +76,7 @@ impl Plan {
             wrapper::link(&directory, RUNNER)?,
             wrapper::link(&directory, RUSTDOC)?,
         );
-        let config = cargo_config2::Config::load().context("cannot read Cargo's configuration")?;
+        let config = crate::workspace::cargo_config()?;
         let mut plan = Self {
             task,
             directory,
