@@ -6,6 +6,7 @@ get `--tests`, since cargo-llvm-cov runs no doctests.
 """
 
 import argparse
+import functools
 import os
 import random
 import re
@@ -21,6 +22,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crates import CORPUS, REPOSITORY, Crate, run, use_this_checkout
+from floors import FLOORS
 
 WORKLOADS = REPOSITORY / "testdata/workloads"
 BUILD_CRATES = ["semver", "regex-syntax", "pulldown-cmark", "serde_json", "ripgrep", "anyhow"]
@@ -31,6 +33,7 @@ COMMANDS = {
     PEER: ["cargo", "llvm-cov"],
     KEPT: ["cargo", "llvm-cov", "--no-clean"],
 }
+MODES = {f"{mode} mode": [*COMMANDS[OURS], "--mode", mode] for mode in ("set", "count")}
 LEAST_SECONDS = 3
 Timer = Callable[[], float]
 
@@ -89,9 +92,8 @@ def remover(directory: Path) -> Callable[[], None]:
     return lambda: shutil.rmtree(directory, ignore_errors=True)
 
 
-def cpu(results: Results, crate: Crate, root: Path) -> None:
-    """The run time of tests that keep the crate's code busy."""
-    # A copy with no other tests, and so without their dependencies.
+def with_workload(crate: Crate, root: Path) -> Path:
+    """A copy of the crate whose only tests keep its code busy, without the others' dependencies."""
     root = Path(shutil.copytree(root, root.parent / "cpu" / crate.name, ignore=lambda *_: ["target"], dirs_exist_ok=True))
     sections = re.split(r"(?m)^(?=\[)", (root / "Cargo.toml").read_text())
     kept = [text for text in sections if not re.match(r"\[(profile|\[(test|bench|example|bin)|.*dev-dep)", text)]
@@ -99,21 +101,41 @@ def cpu(results: Results, crate: Crate, root: Path) -> None:
     (root / "tests").mkdir(exist_ok=True)
     workload = (WORKLOADS / f"{crate.name}.rs").read_text() + (WORKLOADS / "driver.rs").read_text()
     (root / "tests/workload.rs").write_text(workload)
+    return root
 
-    def binary(command: list[str], profile: list[str]) -> str:
-        output = run([*command, *profile, "--test", "workload", "--", "--list"], root)
+
+def race_workload(results: Results, crate: Crate, root: Path, ours: dict[str, list[str]], threads: list[int]) -> None:
+    """Times the workload as each of our commands builds it, beside the plain build and the peer's."""
+    root = with_workload(crate, root)
+    commands = {PLAIN: COMMANDS[PLAIN], PEER: [*COMMANDS[PEER], "test", "--no-report"]}
+    commands.update({name: [*command, "--no-report", "--strict"] for name, command in ours.items()})
+
+    def binary(command: list[str], profile: str) -> str:
+        output = run([*command, "--profile", profile, "--test", "workload", "--", "--list"], root)
         return str(root / re.findall(r"Running tests/workload.rs \((.*)\)", output)[0])
 
-    for name, profile, modes in (("release", ["--release"], ["set", "count"]), ("dev", [], ["set"])):
-        binaries = {
-            PLAIN: binary(COMMANDS[PLAIN], profile),
-            PEER: binary([*COMMANDS[PEER], "test", "--no-report"], profile),
-            **{mode: binary([*COMMANDS[OURS], "--no-report", "--mode", mode], profile) for mode in modes},
-        }
-        for threads in (1, 2):
-            work = f"CPU-bound, {name}, threads: {threads}"
-            results.race(work, crate.name, {k: timer([v, f"--test-threads={threads}"], root) for k, v in binaries.items()})
-            results.divide(work, crate.name, {mode: f"{work}, {mode} mode" for mode in modes})
+    for profile in ("release", "dev"):
+        binaries = {name: binary(command, profile) for name, command in commands.items()}
+        for count in threads:
+            work = f"CPU-bound, {profile}, threads: {count}"
+            results.race(work, crate.name, {k: timer([v, f"--test-threads={count}"], root) for k, v in binaries.items()})
+            results.divide(work, crate.name, {name: f"{work}, {name}" for name in ours})
+
+
+def cpu(results: Results, crate: Crate, root: Path) -> None:
+    """The run time of tests that keep the crate's code busy."""
+    race_workload(results, crate, root, MODES, [1, 2])
+
+
+@functools.cache
+def floor_commands(directory: Path) -> dict[str, list[str]]:
+    """Builds each floor's tool, once."""
+    return {f"{it.name} for each probe": [str(it.build(directory)), "cover", "--mode", it.mode] for it in FLOORS}
+
+
+def floor(results: Results, crate: Crate, root: Path) -> None:
+    """The same on one thread, beside probes that do less than their job."""
+    race_workload(results, crate, root, {**MODES, **floor_commands(root.parent / "floors")}, [1])
 
 
 def cold(results: Results, crate: Crate, root: Path) -> None:
@@ -258,9 +280,11 @@ def service(results: Results, directory: Path) -> None:
 
 
 def main() -> int:
-    """Runs the parts that are asked for, or all."""
+    """Runs the parts that are asked for, or else all that time the tool as it is."""
+    busy = [path.stem for path in WORKLOADS.iterdir()]
     parts = {
-        "cpu": (cpu, [path.stem for path in WORKLOADS.iterdir()]),
+        "cpu": (cpu, busy),
+        "floor": (floor, busy),
         "cold": (cold, BUILD_CRATES),
         "warm": (warm, BUILD_CRATES),
         "per-test": (per_test, ["pulldown-cmark", "bytes"]),
@@ -272,15 +296,16 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--fleet", type=Path, help="Go coverage data; set GO_COVDATA to a built cmd/covdata")
     options = parser.parse_args()
+    chosen = options.part or [*parts.keys() - {"floor"}, "service"]
     use_this_checkout()
     results = Results(options.rounds)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(LLVM_PROFILE_FILE=f"{scratch}/%m.profraw", RUSTCOVERDIR=scratch)
         for name, (part, subjects) in parts.items():
-            for crate in CORPUS if name in (options.part or parts) else []:
+            for crate in CORPUS if name in chosen else []:
                 if crate.name in subjects and crate.name in (options.crate or [crate.name]):
                     part(results, crate, crate.unpack(options.directory.resolve()))
-        if "service" in (options.part or ["service"]):
+        if "service" in chosen:
             service(results, options.directory.resolve())
     if options.fleet:
         fleet(results, options.fleet.resolve())
