@@ -5,7 +5,7 @@ use super::markers::Markers;
 use super::plan::{FilePlan, Form, Reason, Role, Site};
 use super::source::{Bytes, Source, Tokens};
 use super::transcriber::Transcriber;
-use super::{Options, Placement};
+use super::{Options, Placement, depth};
 use covdata::SkipKind;
 use ra_ap_syntax::{
     AstNode, Parse, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, TextRange, ast,
@@ -59,7 +59,7 @@ pub(super) struct Parsed {
 }
 
 impl Parsed {
-    fn new<T: AstNode>(parse: &Parse<T>, shift: usize) -> Self {
+    fn new<T: AstNode>(parse: Parse<T>, shift: usize) -> Self {
         let root = parse.syntax_node();
         // A macro may take tokens that are no valid literals.
         let is_in_macro = |offset| {
@@ -77,6 +77,7 @@ impl Parsed {
             .map(|start| shift.wrapping_add(start.into()))
             .collect();
         errors.sort_unstable();
+        depth::release(parse);
         Self {
             root,
             shift,
@@ -135,7 +136,7 @@ impl<'a> Walker<'a> {
             });
         }
         let parsed = Parsed::new(
-            &SourceFile::parse(&self.source.text, self.options.edition),
+            SourceFile::parse(&self.source.text, self.options.edition),
             0,
         );
         self.within(&parsed, Self::item);
@@ -145,7 +146,7 @@ impl<'a> Walker<'a> {
     pub fn parse_expression(&self, text: &str, shift: usize) -> Parsed {
         // In parentheses, as the parser insists that its root is an expression.
         let parsed = Parsed::new(
-            &ast::Expr::parse(&format!("({text}\n)"), self.options.edition),
+            ast::Expr::parse(&format!("({text}\n)"), self.options.edition),
             shift.wrapping_sub(1),
         );
         Parsed {
